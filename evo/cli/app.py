@@ -1,0 +1,59 @@
+"""The commands, and the exit status of each way to end."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+from evo import __version__
+from evo.cli.inspect import inspect
+from evo.cli.terminal import say
+from evo.errors import InputError, RunError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(inspect)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        say(f"evo {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Choose features and design MLPs with genetic algorithms."""
+
+
+def main(args: Sequence[str] | None = None) -> None:
+    """Run a command, and exit with 0, 2 for bad input, 1 for a failed run or 130 for Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # names that the locale cannot spell
+    try:
+        app(args, prog_name="evo")  # typer exits by itself on usage errors (2) and Ctrl-C (130)
+    except InputError as error:
+        _fail(str(error), 2)
+    except RunError as error:
+        _fail(str(error), 1)
+    except Exception as error:
+        if os.environ.get("EVO_TRACEBACK"):
+            raise
+        _fail(f"{type(error).__name__}: {error} (set EVO_TRACEBACK=1 to see where)", 1)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    for line in f"Error: {message}".split("\n"):
+        say(line, stderr=True)
+    sys.exit(status)

@@ -1,0 +1,100 @@
+"""The flags that several commands share, each declared once."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, is_dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from evo.data import Dataset
+
+DataArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="DATA",
+        help="A table, a folder of images with one subfolder a class, or a bundled set: "
+        "iris, wine, breast_cancer, digits, diabetes.",
+    ),
+]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+
+
+def _column(help: str, metavar: str = "COL") -> Any:
+    return typer.Option(help=help, metavar=metavar, rich_help_panel="Columns")
+
+
+def _file(help: str, *names: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, help=help, metavar=metavar, rich_help_panel="Reading the file")
+
+
+@dataclass
+class ReadFlags:
+    """How to read a file: the keywords of `evo.data.load_features`."""
+
+    sheet: Annotated[str | None, _file("The workbook's sheet.", metavar="NAME")] = None
+    transpose: Annotated[bool, _file("The features are in rows.", "--transpose")] = False
+    na: Annotated[
+        list[str] | None, _file("A missing-value code, such as -200. Repeatable.", metavar="CODE")
+    ] = None
+    header: Annotated[
+        bool | None, _file("Whether the first row names the columns.", "--header/--no-header")
+    ] = None
+    separator: Annotated[str | None, _file("A character, tab or space.", metavar="SEP")] = None
+    decimal: Annotated[str | None, _file("The decimal mark: . or ,", metavar="MARK")] = None
+    encoding: Annotated[str | None, _file("Such as utf-8 or cp1250.", metavar="NAME")] = None
+
+    def keywords(self) -> dict[str, Any]:
+        """The flags that were given, as plain JSON values."""
+        return {name: value for name, value in asdict(self).items() if value not in (None, [])}
+
+
+@dataclass
+class DataFlags(ReadFlags):
+    """How to read a file and use its columns: the keywords of `evo.data.load_dataset`."""
+
+    target: Annotated[
+        str | None, _column("What to predict: a name, or a position (0 first, -1 last).")
+    ] = None
+    task: Annotated[str | None, _column("classification or regression.", "TASK")] = None
+    labels: Annotated[str | None, _column("A file or sheet with the target.", "FILE")] = None
+    groups: Annotated[
+        str | None,
+        _column("Keep rows with one value, or one match, together in splits.", "COL[:REGEX]"),
+    ] = None
+    drop: Annotated[list[str] | None, _column("Leave a column out. Repeatable.")] = None
+    use: Annotated[list[str] | None, _column("Use a column that would be ignored.")] = None
+    text: Annotated[list[str] | None, _column("Read a column as categories.")] = None
+
+    def load(self, source: str) -> "Dataset":
+        from evo.data import load_dataset
+
+        return load_dataset(source, **self.keywords())
+
+
+def expand_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take a dataclass of flags as one parameter; typer sees each field."""
+    bundles = {}
+    parameters: list[inspect.Parameter] = []
+    for name, parameter in inspect.signature(command, eval_str=True).parameters.items():
+        if isinstance(parameter.annotation, type) and is_dataclass(parameter.annotation):
+            fields = inspect.signature(parameter.annotation).parameters
+            bundles[name] = parameter.annotation, fields
+            parameters += fields.values()
+        else:
+            parameters.append(parameter)
+
+    @functools.wraps(command)
+    def expanded(**values: Any) -> None:
+        bundled = {
+            name: bundle(**{field: values.pop(field) for field in fields})
+            for name, (bundle, fields) in bundles.items()
+        }
+        command(**values, **bundled)
+
+    signature = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in parameters])
+    expanded.__signature__ = signature  # type: ignore[attr-defined]
+    expanded.__annotations__ = {p.name: p.annotation for p in parameters}
+    return expanded

@@ -1,0 +1,245 @@
+"""Delimited text. Workbooks and ARFF files come through here too, so all get the same reading."""
+
+import csv
+import io
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+
+import chardet
+import clevercsv
+import pandas as pd
+
+from evo.data.layout import WORD, find_layout, kind, sample_columns, stray_rows
+from evo.data.spelling import MISSING, decimal_mark, tidy
+from evo.data.table import ROW_NAMES, ReadOptions, Table, check_shape, listing, unique_names
+from evo.errors import InputError
+
+# A table holds too little prose to choose among more code pages than these.
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "gb18030", "cp932", "cp949"),
+)
+SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+HEAD_ROWS = 200
+HEAD_CELLS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Text:
+    """UTF-8 text with Unix line ends, and its dialect."""
+
+    data: bytes
+    separator: str = ","
+    quote: str = '"'
+    escape: str | None = None
+    unit: str = "line"
+
+    def rows(self, lines: Iterable[bytes] | None = None) -> Iterator[list[str]]:
+        return csv.reader(
+            map(bytes.decode, io.BytesIO(self.data) if lines is None else lines),
+            delimiter=self.separator,
+            quotechar=self.quote,
+            escapechar=self.escape,
+            skipinitialspace=True,
+        )
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[Sequence[object]], unit: str) -> "Text":
+        buffer = io.StringIO()
+        csv.writer(buffer, lineterminator="\n").writerows(rows)
+        return cls(buffer.getvalue().encode(), unit=unit)
+
+
+def decode(data: bytes, encoding: str | None) -> bytes:
+    """The text as UTF-8 with Unix line ends."""
+    encoding = (
+        encoding
+        or chardet.detect(
+            data, max_bytes=10_000 if data.isascii() else len(data), include_encodings=ENCODINGS
+        )["encoding"]
+    )
+    if encoding is None:
+        raise InputError("this is binary data, not a table in a format that evo reads")
+    try:
+        data = data.decode(encoding).removeprefix("\ufeff").encode()
+    except (UnicodeError, LookupError) as error:
+        raise InputError(f"cannot decode the text ({error}). Pass --encoding") from error
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def read_delimited(data: bytes, options: ReadOptions) -> Table:
+    data = decode(data, options.encoding)
+    lines = [line[:2000].decode(errors="ignore").strip() for line in islice(io.BytesIO(data), 100)]
+    sample = "\n".join([line for line in lines if line and line[0] != "#"][-20:])
+    given = SEPARATOR_NAMES.get(options.separator or "", options.separator)
+    if given and len(given.encode()) != 1:
+        raise InputError(f"--separator takes one ASCII character, tab or space, not '{given}'")
+    dialect = clevercsv.Detector().detect(sample, delimiters=list(given or ",;\t| "))
+    separator = given or (dialect and dialect.delimiter) or ","
+    if separator == " ":  # aligned columns: any run of blanks separates
+        data = b"\n".join(line.strip() for line in data.replace(b"\t", b" ").split(b"\n"))
+    quote = (dialect and dialect.quotechar) or '"'
+    return parse(Text(data, separator, quote, (dialect and dialect.escapechar) or None), options)
+
+
+def parse(text: Text, options: ReadOptions, names: list[str] | None = None) -> Table:
+    """Read the table in `text`. With `names`, the text has no header of its own."""
+    if options.transpose:
+        text = _transposed(text)
+    head = _head(text)
+    if not any(map(any, head)):
+        raise InputError("there is no data: it is empty")
+    na = {tidy(code) for code in options.na}
+    layout = find_layout(head, False if names else options.header, na)
+    start = 0 if names else layout.start
+    body = [row for row in head[start:] if any(row)]
+    if not body:
+        raise InputError("there is a header but no rows of data")
+    header = names if layout.header is None else _names(head[layout.header], body)
+    width = max(map(len, [*body, header or []]))
+    sample = [(c, row[c]) for c in sample_columns(width) for row in body[:50] if c < len(row)]
+    decimal = options.decimal or decimal_mark(cell for _, cell in sample)
+
+    # Keep words as they are spelt: pandas would turn TRUE into True.
+    words = {c for c, cell in sample if kind(cell.strip(), na) == WORD}
+    frame = _body(text, start, width, decimal, words, na)
+    strays = stray_rows(frame, header)
+    if not text.data.endswith(b"\n") and frame.iloc[-1].count() == 1:
+        strays.pop(frame.index[-1], None)  # the start of a row that was cut off
+    frame = frame.drop(list(strays)) if strays else frame
+    present = frame.notna().to_numpy()
+    if not present.any():
+        raise InputError("there is a header but no rows of data")
+    if not present.any(axis=1).all():
+        frame, present = frame[present.any(axis=1)], present[present.any(axis=1)]
+
+    used = present.any(axis=0)
+    last = int(used.nonzero()[0][-1])
+    expected = len(header) if header else _usual_length(body)
+    extra = [c for c in range(expected, width) if used[c]]
+    suspects = present[:, extra].any(axis=1) if extra else ~present[:, last]
+    _check_lengths(text, frame.index[suspects], min(expected, last + 1), bool(extra))
+
+    labels = [*(header or []), *[""] * width][:width]
+    kept = [c for c in range(width) if used[c] or labels[c] or (not header and c < last)]
+    if header and not labels[kept[0]]:
+        labels[kept[0]] = ROW_NAMES
+    frame = frame if len(kept) == width else frame[kept]
+    frame.columns = unique_names(labels[c] for c in kept)
+
+    notes = [] if header else ["There is no header, so columns are named x0, x1, ... (--header)."]
+    if above := [r + 1 for r in range(start) if r != layout.header and any(head[r])]:
+        notes.append(f"Left out above the data, as titles or units: {text.unit} {listing(above)}.")
+    if strays:
+        places = (f"{text.unit} {index} ({what})" for index, what in strays.items())
+        notes.append(f"Left out: {listing(places)}.")
+    return Table(frame, text.unit, decimal=decimal, has_header=bool(header), notes=notes)
+
+
+def _head(text: Text) -> list[list[str]]:
+    """The first rows, with leading empty ones kept so that positions are those of the file."""
+    rows: list[list[str]] = []
+    n_rows = n_cells = 0
+    for row in text.rows():
+        rows.append(row if any(map(str.strip, row)) else [])
+        n_rows, n_cells = n_rows + bool(rows[-1]), n_cells + len(row)
+        check_shape(1, len(row))
+        if n_rows >= HEAD_ROWS or (n_cells > HEAD_CELLS and n_rows >= 10):
+            break
+    return rows
+
+
+def _usual_length(rows: list[list[str]]) -> int:
+    return sorted(map(len, rows))[len(rows) // 2]
+
+
+def _names(row: list[str], body: list[list[str]]) -> list[str]:
+    names = [tidy(cell) for cell in row]
+    names[0] = names[0].removeprefix("# ") if len(names[0].split()) == 2 else names[0]
+    longer = [cells for cells in body if len(cells) == len(names) + 1]
+    if 2 * len(longer) > len(body) and any(cells[-1].strip() for cells in longer):
+        if len({cells[0] for cells in longer}) < len(longer):
+            raise InputError(
+                f"the header has {len(names)} names but the rows have {len(names) + 1} fields, "
+                "and the first does not hold row names. Add the missing name"
+            )
+        return ["", *names]  # R writes no name above its row names
+    return names
+
+
+def _body(
+    text: Text, start: int, width: int, decimal: str | None, words: set[int], na: set[str]
+) -> pd.DataFrame:
+    """Parse from row `start` on. The index is each row's line, counted from 1."""
+    n_lines = text.data.count(b"\n") + (not text.data.endswith(b"\n"))
+    check_shape(n_lines - start, width)
+    stream = io.BytesIO(text.data)
+    for _ in islice(text.rows(stream), start):
+        pass
+    skipped = text.data.count(b"\n", 0, stream.tell())
+    try:
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            frame = pd.read_csv(
+                stream,
+                sep=text.separator,
+                quotechar=text.quote,
+                escapechar=text.escape,
+                skipinitialspace=True,
+                header=None,
+                names=range(width),
+                dtype=dict.fromkeys(words, object) or None,
+                decimal=decimal or ".",
+                na_values=MISSING | na,
+                keep_default_na=False,
+                skip_blank_lines=False,
+                low_memory=width < 1000,  # chunks are faster on long tables, slower on wide ones
+            )
+    except pd.errors.ParserError as error:
+        if long := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", str(error)):
+            raise _ragged(text, skipped + int(long[2]), int(long[3]), int(long[1])) from error
+        if "EOF inside string" in str(error):
+            raise InputError("a quotation mark is never closed: is the file cut off?") from error
+        raise
+    if skipped + len(frame) == n_lines or text.unit != "line":
+        frame.index += 1 + (skipped if text.unit == "line" else start)
+    else:  # quoted cells span lines
+        reader = text.rows()
+        frame.index = [1, *(reader.line_num + 1 for _ in reader)][start:-1]  # type: ignore[attr-defined]
+    return frame
+
+
+def _check_lengths(text: Text, suspects: pd.Index, expected: int, too_long: bool) -> None:
+    """pandas pads a short row without a word, so count the fields of rows that end in a gap."""
+    if suspects.empty or (text.unit != "line" and not too_long):
+        return
+    lines = io.BytesIO(text.data).readlines()
+    for line in suspects:
+        length = len(next(text.rows(lines[n] for n in range(line - 1, len(lines)))))
+        if too_long or length < expected:
+            raise _ragged(text, line, length, expected)
+
+
+def _ragged(text: Text, line: int, length: int, expected: int) -> InputError:
+    cause = "is the file cut off, or a separator missing?"
+    if length > expected:
+        cause = "does a cell hold the separator without quotes?"
+    return InputError(
+        f"{text.unit} {line} has {length} field{'s' * (length != 1)} where the table has "
+        f"{expected}: {cause} Correct it, or pass --separator if {text.separator!r} is wrong"
+    )
+
+
+def _transposed(text: Text) -> Text:
+    rows = [(line, row) for line, row in enumerate(text.rows(), 1) if len(row) - row.count("") > 1]
+    if not rows:
+        raise InputError("there is no data: it is empty")
+    width = _usual_length([row for _, row in rows])
+    if len(rows[0][1]) == width - 1:
+        rows[0][1].insert(0, "")  # R writes no name above its row names
+    for line, row in rows:
+        if len(row) < width or any(row[width:]):
+            raise _ragged(text, line, len(row), width)
+    return Text.from_rows(zip_longest(*(row for _, row in rows)), "column")

@@ -1,0 +1,77 @@
+"""Rows that must stay on one side of every split: a user's groups, and copies of a row."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from evo.data.cells import Cells
+from evo.data.columns import find_column, matching
+from evo.errors import InputError
+
+
+def split_groups_flag(columns: pd.Index, spec: str | int) -> tuple[str, str | None]:
+    """COLUMN or COLUMN:PATTERN -> the column and the pattern. Both may contain colons."""
+    if isinstance(spec, int) or ":" not in spec or matching(columns, spec):
+        return find_column(columns, spec, "--groups"), None
+    colons = [match.start() for match in re.finditer(":", spec)]
+    cut = next((c for c in reversed(colons) if matching(columns, spec[:c])), colons[0])
+    return find_column(columns, spec[:cut], "--groups"), spec[cut + 1 :]
+
+
+def read_groups(cells: Cells, name: str, pattern: str | None, rows: np.ndarray) -> np.ndarray:
+    """Each row's group: its cell, or what the pattern (its first bracket, if any) finds there."""
+    try:
+        regex = re.compile(pattern or ".+")
+    except re.error as error:
+        raise InputError(f"--groups: '{pattern}' is not a regular expression: {error}") from error
+    groups = []
+    for place, cell in zip(cells.table.frame.index[rows], cells.text(name)[rows], strict=True):
+        match = regex.search(cell) if isinstance(cell, str) else None
+        if not match or not (group := match[min(regex.groups, 1)]):
+            problem = (
+                f"'{cell}' does not match '{pattern}'" if isinstance(cell, str) else "is empty"
+            )
+            raise InputError(f"--groups: {cells.table.unit} {place}, column '{name}' {problem}")
+        groups.append(group)
+    if len(set(groups)) < 2:
+        raise InputError(f"--groups puts every row in one group, '{groups[0]}'")
+    return np.array(groups)
+
+
+def row_codes(X: pd.DataFrame) -> np.ndarray:
+    """A code for each row, shared by rows with the same features."""
+    codes, rows = np.arange(len(X)), np.arange(len(X))
+    # A few columns spread over the table tell most rows apart; only the rest are compared in full.
+    for part in (X.iloc[:, :: max(1, X.shape[1] // 4)], X):
+        hashes = pd.util.hash_pandas_object(part.iloc[rows], index=False, categorize=False)
+        repeated = hashes.duplicated(keep=False).to_numpy()
+        rows = rows[repeated]
+        if not len(rows):
+            return codes
+    codes[rows] = len(X) + pd.factorize(hashes[repeated])[0]
+    return pd.factorize(codes)[0]
+
+
+def beyond_chance(X: pd.DataFrame, codes: np.ndarray) -> bool:
+    """Whether rows repeat 100 times more than they would if the columns were independent."""
+    distinct = X.iloc[np.unique(codes, return_index=True)[1]]
+    sample = distinct.iloc[:: max(1, len(distinct) // 2000), :: max(1, X.shape[1] // 200)]
+    chance = np.prod(
+        [(sample[name].value_counts(normalize=True, dropna=False) ** 2).sum() for name in sample]
+    )
+    return bool(len(X) - len(distinct) > 100 * chance * len(distinct) ** 2 / 2)
+
+
+def tie_copies(codes: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
+    """Groups in which equal rows are together. Groups that share a row merge, as the first."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    if groups is None:
+        return codes
+    names, own = np.unique(groups, return_inverse=True)
+    of_first_copy = own[np.unique(codes, return_index=True)[1]][codes]
+    links = coo_array((np.ones(len(own)), (own, of_first_copy)), shape=(len(names),) * 2)
+    merged = connected_components(links, directed=False)[1]
+    return names[np.unique(merged, return_index=True)[1]][merged][own]

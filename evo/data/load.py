@@ -1,0 +1,173 @@
+"""From a source to a `Dataset`: read the table, then give each column its role."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evo.data.cells import Cells
+from evo.data.columns import find_column, name_key, non_features
+from evo.data.dataset import Dataset, Schema
+from evo.data.groups import beyond_chance, read_groups, row_codes, split_groups_flag, tie_copies
+from evo.data.leaks import near_target
+from evo.data.sources import read_table
+from evo.data.table import ReadOptions, listing
+from evo.data.target import (
+    CLASSIFICATION,
+    REGRESSION,
+    choose_target,
+    read_labels,
+    read_target,
+    settle_task,
+)
+from evo.errors import InputError
+
+Column = str | int
+
+
+def load_dataset(
+    source: str | Path,
+    *,
+    target: Column | None = None,
+    task: str | None = None,
+    labels: str | Path | None = None,
+    groups: Column | None = None,
+    drop: Sequence[Column] = (),
+    use: Sequence[Column] = (),
+    text: Sequence[Column] = (),
+    **reading: Any,
+) -> Dataset:
+    """Read a file, a folder of images or a bundled set.
+
+    A column is given by name, in any case and spacing, or by position (0 first, -1 last).
+
+    Parameters
+    ----------
+    source : str or Path
+    target : column, optional
+        Needed unless the data makes it plain.
+    task : {"classification", "regression"}, optional
+    labels : str or Path, optional
+        Another file, or another sheet of the workbook, that holds the target.
+    groups : column, optional
+        Rows that share its value stay together in splits. "COLUMN:PATTERN" groups by the part
+        of the value that a regular expression finds.
+    drop, use, text : sequences of columns
+        Columns to leave out; to use although they look like identifiers; to read as categories.
+    **reading
+        ``sheet``; ``transpose`` (features are in rows); ``na`` (more missing-value codes); and,
+        to overrule what is detected, ``header``, ``separator``, ``decimal`` and ``encoding``.
+
+    Raises
+    ------
+    InputError
+        If the data is unreadable or ambiguous. The message names the cause.
+
+    Examples
+    --------
+    >>> load_dataset("iris").classes
+    {'setosa': 50, 'versicolor': 50, 'virginica': 50}
+    """
+    if task not in (None, CLASSIFICATION, REGRESSION):
+        raise InputError(f"--task is {CLASSIFICATION} or {REGRESSION}, not '{task}'")
+    options = ReadOptions(**reading)
+    table = read_table(source, options)
+    cells, columns, notes = Cells(table, options), table.frame.columns, table.notes
+    dropped, forced = _find_all(columns, drop, "--drop"), _find_all(columns, use, "--use")
+    table.categorical |= _find_all(columns, text, "--text")
+    group_name, pattern = (None, None) if groups is None else split_groups_flag(columns, groups)
+
+    if labels is None:
+        name = choose_target(cells, target, dropped)
+        values, categorical = read_target(cells, name, task), name in table.categorical
+    else:
+        name, values, categorical = read_labels(source, labels, cells, options, target, task)
+    rows = np.flatnonzero(pd.notna(values))
+    task, y = settle_task(name, values[rows], task, categorical, notes)
+
+    ignored = {column: why for column, why in table.ignored.items() if column not in forced}
+    if table.target and table.target not in forced:
+        ignored[table.target] = "the source's own target"
+    if group_name is not None and group_name not in forced:
+        ignored[group_name] = "used for --groups"
+    ignored |= dict.fromkeys(sorted(dropped), "--drop")
+    not_features = {*ignored, name} if labels is None else set(ignored)
+    if labels is None:
+        ignored.pop(name, None)
+    candidates = [column for column in columns.tolist() if column not in not_features]
+    X = cells.frame(candidates, dict.fromkeys(table.categorical))
+    unfit = non_features(X, table.has_header)
+    ignored |= {c: why for c, why in unfit.items() if c not in forced or why == "empty"}
+    X = X.drop(columns=list(ignored), errors="ignore") if unfit else X
+    X = X.iloc[rows].reset_index(drop=True) if len(rows) < len(X) else X
+    if X.empty:
+        reasons = listing(f"{column} ({why})" for column, why in ignored.items())
+        hint = f"Ignored: {reasons}; --use keeps a column" if ignored else "Check --separator"
+        raise InputError(f"{source} has no features besides the target '{name}'. {hint}")
+
+    ties = None if group_name is None else read_groups(cells, group_name, pattern, rows)
+    codes = row_codes(X)
+    n_duplicates = len(X) - int(codes.max()) - 1
+    if n_duplicates and beyond_chance(X, codes):
+        ties = tie_copies(codes, ties)
+        notes.append("The duplicates cannot be chance, so copies stay on one side of each split.")
+    return Dataset(
+        source=str(source),
+        X=X,
+        y=y,
+        task=task,
+        target=name,
+        groups=ties,
+        groups_column=group_name,
+        rows=rows,
+        ignored_columns=ignored,
+        n_rows_without_target=len(values) - len(rows),
+        n_duplicate_rows=n_duplicates,
+        near_target=near_target(X, y, task == CLASSIFICATION),
+        notes=list(dict.fromkeys(notes)),
+    )
+
+
+def load_features(source: str | Path, schema: Schema, **reading: Any) -> pd.DataFrame:
+    """Read the columns of `schema`, typed as in training, for every row of data in `source`.
+
+    Parameters
+    ----------
+    source : str or Path
+        It needs no target, and may have further columns in any order.
+    schema : dict
+        `Dataset.schema`, or the part of it that a model needs.
+    **reading
+        As for `load_dataset`.
+
+    Returns
+    -------
+    DataFrame
+        In the order of `schema`. ``attrs["notes"]`` says what was assumed or left out.
+    """
+    options = ReadOptions(**reading)
+    table = read_table(source, options)
+    cells, columns = Cells(table, options), table.frame.columns
+    loose = pd.Series(columns, columns.map(name_key))
+    alike = loose[~loose.index.duplicated(keep=False)].to_dict()
+    found = {name: name if name in columns else alike.get(name_key(name)) for name in schema}
+    if absent := [f"'{name}'" for name, column in found.items() if column is None]:
+        raise InputError(f"{source} lacks columns that the model needs: {listing(absent)}")
+    names = [str(column) for column in found.values()]
+    text = {c: known for c, known in zip(names, schema.values(), strict=True) if known is not None}
+    for column in set(names) - cells.stored_as_numbers - set(text):
+        cells.numbers(column, required=True)
+    X = cells.frame(names, dict(text)).set_axis(list(schema), axis=1)
+    X.attrs["notes"] = list(dict.fromkeys(table.notes))
+    return X
+
+
+def _find_all(columns: pd.Index, wanted: Iterable[Column], flag: str) -> set[str]:
+    """The named columns. An item may list several, with commas between them."""
+    found = set()
+    for item in [wanted] if isinstance(wanted, str) else wanted:
+        parts = [item] if isinstance(item, int) or item in columns else item.split(",")
+        found |= {find_column(columns, part, flag) for part in parts}
+    return found

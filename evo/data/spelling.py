@@ -1,0 +1,67 @@
+"""How one cell spells a number, a word or a missing value."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+MISSING = frozenset(
+    {"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>"}
+    | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
+)
+# Among numbers these mean "no value"; among words they can be categories.
+NO_NUMBER = frozenset(
+    {text.casefold() for text in MISSING}
+    | {"none", "missing", "n.a.", "nd", "n.d.", "-", "--", "–", "—", "."}
+    | {"inf", "+inf", "-inf", "infinity", "-infinity"}
+)
+OTHER_MARK = {".": ",", ",": "."}
+_NUMBER = {
+    mark: re.compile(
+        rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)"
+        r"(?:[eE][+-]?\d+)?"
+    )
+    for mark, other in OTHER_MARK.items()
+}
+_QUANTITY = re.compile(r"([+-]?)([$€£¥]?) ?(.*?\d\.?) ?((?:[%$€£¥°]|[^\W\d_])[^\d\s]{0,5})?")
+
+
+def tidy(cell: object) -> str:
+    """A cell's text without padding. Stored numbers come out as people write them: 3, not 3.0."""
+    if isinstance(cell, float):
+        return str(cell).removesuffix(".0")
+    return " ".join(unicodedata.normalize("NFC", str(cell)).split())
+
+
+def fold(text: str) -> str:
+    """What is left of a text when letter case and character width are set aside."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def split_unit(text: str) -> tuple[str, str]:
+    """'12.5 mm' -> ('12.5', 'mm'). The first part need not be a number."""
+    text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    match = _QUANTITY.fullmatch(text)
+    return (match[1] + match[3], match[2] + (match[4] or "")) if match else (text, "")
+
+
+def to_number(text: str, mark: str = ".") -> float | None:
+    """The number that `text` spells with this decimal mark, thousands separators allowed."""
+    if not _NUMBER[mark].fullmatch(text):
+        return None
+    return float(re.sub(f"[{OTHER_MARK[mark]} '’]", "", text).replace(mark, "."))
+
+
+def any_number(text: str) -> float | None:
+    """The number in `text` under either decimal mark: enough to tell numbers from words."""
+    number = to_number(text)
+    return to_number(text, ",") if number is None else number
+
+
+def decimal_mark(texts: Iterable[str]) -> str | None:
+    """The mark that the texts prove. '1,5' proves a comma; '1,500' and '15' prove nothing."""
+    proved = set()
+    for text in texts:
+        fitting = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(text)]
+        if len(fitting) == 1:
+            proved.add(fitting[0])
+    return proved.pop() if len(proved) == 1 else None
