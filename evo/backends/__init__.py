@@ -1,16 +1,70 @@
 """Where work runs: ship a function once, and map it over tasks in order."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from typing import Any
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
-from threadpoolctl import threadpool_limits
+from evo.backends.serial import Map, inside_task
+from evo.backends.signals import interruptible
+from evo.backends.threads import single_threaded
 
-Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+__all__ = ["Map", "interruptible", "open_map", "under_scoop"]
 
 
 @contextmanager
 def open_map(n_jobs: int | None) -> Iterator[Map]:
-    """Yield a ``map(function, tasks)`` that returns results in the order of the tasks."""
-    with threadpool_limits(1):
-        yield map
+    """Yield a ``map(function, tasks)`` whose results come lazily, in the order of the tasks.
+
+    Each function reaches each worker once, and stays there until the block ends. A task may
+    run twice, so it must be safe to repeat. ``map.workers`` is how many tasks can run at once.
+
+    Parameters
+    ----------
+    n_jobs : int or None
+        The number of local workers. A negative number counts back from all cores, and starts
+        workers only when the work is long enough to pay for them. SCOOP, or a joblib backend
+        that the caller has set, takes precedence. Inside a task, the map is always serial.
+
+    Examples
+    --------
+    >>> with open_map(None) as map_:
+    ...     list(map_(abs, [-1, 2]))
+    [1, 2]
+    """
+    with interruptible(), single_threaded(), closing(_choose(n_jobs)) as map_:
+        yield map_
+
+
+def under_scoop() -> bool:
+    """Tell whether ``evo launch`` or ``python -m scoop`` started this process."""
+    return getattr(sys.modules.get("scoop"), "IS_RUNNING", False)
+
+
+def _choose(n_jobs: int | None) -> Map:
+    if inside_task.get():
+        return Map()
+    if under_scoop():
+        from evo.backends.cluster.scoop_map import open_scoop_map
+
+        return open_scoop_map()
+
+    import multiprocessing
+
+    import joblib
+
+    backend, configured_jobs = joblib.parallel.get_active_backend()
+    if backend.nesting_level or multiprocessing.current_process().daemon:
+        return Map()  # this is someone else's worker, and the cores are taken
+    n_jobs = configured_jobs if n_jobs is None else n_jobs
+    workers = joblib.effective_n_jobs(n_jobs)
+    if workers == 1:
+        return Map()
+    if not isinstance(backend, joblib.parallel.LokyBackend):
+        from evo.backends.joblib_map import JoblibMap
+
+        return JoblibMap(backend, workers)
+
+    from evo.backends.adaptive import AdaptiveMap
+    from evo.backends.local import LocalMap
+
+    return LocalMap(workers) if n_jobs > 0 else AdaptiveMap(workers)

@@ -10,6 +10,7 @@ import typer
 
 from evo import __version__
 from evo.cli.inspect import inspect
+from evo.cli.launch import LAUNCH_SETTINGS, launch
 from evo.cli.terminal import say
 from evo.errors import InputError, RunError
 
@@ -20,6 +21,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(inspect)
+app.command(context_settings=LAUNCH_SETTINGS)(launch)
 
 
 def _show_version(wanted: bool) -> None:

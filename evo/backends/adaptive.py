@@ -1,0 +1,78 @@
+"""The map for ``n_jobs=-1``: all cores for a long job, and no cost to a short one."""
+
+import math
+import threading
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any
+
+from evo.backends.local import LocalMap
+from evo.backends.process import spare_workers
+from evo.backends.schedule import SHORTEST_BATCH_SECONDS, Schedule
+from evo.backends.serial import Function, Map
+from evo.backends.shipping import Parcel, run_for
+from evo.errors import InputError
+
+SERIAL_SECONDS = 2.0  # about what a worker takes to start: a shorter job never starts one
+SHORTEST_SHARED_CALL = 0.01  # seconds of work below which a call is quicker in one process
+SHORT_TASK_SECONDS = 0.2
+
+
+class AdaptiveMap(LocalMap):
+    """Work in this process while workers start on the other cores, then hand over to them."""
+
+    def __init__(self, workers: int) -> None:
+        super().__init__(workers)
+        self._task_seconds: dict[Parcel, float] = {}
+        self._offer: tuple[Parcel, Schedule] | None = None  # the latest call worth sharing
+        self._recruiting = False
+        # A timer, because this thread may be inside one long task when the time comes.
+        self._timer = threading.Timer(0.2 if spare_workers else SERIAL_SECONDS, self._recruit)
+        self._timer.start()
+
+    def __call__(self, function: Function, tasks: Iterable[Any]) -> Iterator[Any]:
+        try:
+            parcel = self._shipment(function)
+        except InputError:  # what cannot travel still runs here
+            yield from Map()(function, tasks)
+            return
+        schedule = Schedule(tasks, self.workers)
+        self._offer = None
+        if self._pays(parcel, schedule) and any(seat.warm_for is parcel for seat in self._seats):
+            self._join(parcel, schedule)
+            results = schedule.results(schedule.wait)
+        else:
+            results = schedule.results(partial(self._work_here, function, parcel, schedule))
+        for result in results:
+            self._task_seconds[parcel] = schedule.task_seconds
+            yield result
+
+    def close(self) -> None:
+        self._timer.cancel()
+        super().close()
+
+    def _pays(self, parcel: Parcel, schedule: Schedule) -> bool:
+        n_tasks = len(schedule.tasks)
+        work = n_tasks * self._task_seconds.get(parcel, math.inf)
+        return n_tasks > 1 and work > SHORTEST_SHARED_CALL
+
+    def _work_here(self, function: Function, parcel: Parcel, schedule: Schedule) -> None:
+        if self._offer is None and self._pays(parcel, schedule):
+            self._offer = parcel, schedule
+            if self._recruiting:
+                self._recruit()
+        batch = schedule.take(max(1, SHORTEST_BATCH_SECONDS / schedule.task_seconds))
+        first_batch = (schedule, [schedule.next_index])
+        if not batch and schedule.task_seconds < SHORT_TASK_SECONDS:
+            # Repeating a short task is quicker than waiting for a worker to build its caches.
+            batch = [schedule.next_index] * any(s.first_batch == first_batch for s in self._seats)
+        if batch:
+            tasks = [schedule.tasks[index] for index in batch]
+            schedule.put(batch, *run_for(function, tasks, SHORTEST_BATCH_SECONDS))
+        else:
+            schedule.wait()
+
+    def _recruit(self) -> None:
+        self._recruiting = True
+        if offer := self._offer:
+            self._join(*offer, beside_caller=True)

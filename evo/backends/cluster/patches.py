@@ -1,0 +1,182 @@
+"""Every reach into SCOOP's internals, and every workaround. Its version is pinned for this."""
+
+import contextlib
+import runpy
+import sys
+import threading
+import time
+import types
+import warnings
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import zmq
+
+with warnings.catch_warnings():
+    warnings.simplefilter("ignore")  # its sources have invalid escape sequences
+    import scoop
+    from scoop import _control, _types, futures, shared
+    from scoop._comm import Shutdown, scoopzmq
+    from scoop.broker.brokerzmq import Broker
+    from scoop.broker.structs import BrokerInfo
+
+BROKER_SILENCE_SECONDS = 30
+
+
+class BrokerLost(Exception):
+    """The broker has crashed or closed, as the stock one does when a worker dies."""
+
+
+def start_broker(sockets: list[str]) -> None:
+    """Serve on two Unix sockets, from a thread. The stock broker opens every interface."""
+    broker = Broker(*(f"ipc://{path}" for path in sockets))
+    broker.task_socket.setsockopt(zmq.ROUTER_MANDATORY, 0)  # or a dead worker would crash it
+    broker.pruneAssignedTasks = lambda: None  # it takes every slow task for a lost one
+    threading.Thread(target=broker.run, daemon=True).start()
+
+
+def connect_privately(sockets: list[str], name: str, size: int, is_origin: bool) -> None:
+    """Join the broker of ``start_broker``, and listen nowhere: replies go through the broker."""
+
+    def take_name(address: str) -> None:
+        scoop.worker = name.encode()  # SCOOP's names are random ports, which can collide
+
+    class PrivateCommunicator(scoopzmq.ZMQCommunicator):
+        def createZMQSocket(self, kind: int) -> zmq.Socket:
+            socket = super().createZMQSocket(kind)
+            socket.bind = take_name
+            return socket
+
+        def _addBroker(self, broker: BrokerInfo) -> None:
+            self.infoSocket.subscribe(b"")
+            self.infoSocket.connect(f"ipc://{sockets[1]}")
+            self.socket.connect(f"ipc://{sockets[0]}")
+            self.broker_set.add(broker)
+
+        def skip(self, *arguments: Any) -> None:
+            """No peers; no reports, which race on the socket; the launcher ends the job."""
+
+        addPeer = _reportFutures = shutdown = skip
+
+    _types.Communicator = PrivateCommunicator
+    connect(["127.0.0.1", 1, 1, "127.0.0.1"], size, is_origin)
+    scoop.CONFIGURATION["supervised"] = True
+
+
+def connect(broker: list[Any], size: int, is_origin: bool) -> None:
+    """Do the work of ``scoop.bootstrap``, which would run the user's script in each worker."""
+    scoop.IS_RUNNING, scoop.IS_ORIGIN, scoop.SIZE = True, is_origin, size
+    scoop.BROKER, scoop.MAIN_MODULE = BrokerInfo(*broker), "__main__"
+    scoop.logger = scoop.logger.getChild("scoop")  # it reformats the handlers of the one it has
+    _control.execQueue = _types.FutureQueue()
+
+
+def serve(script: str | None = None) -> None:
+    """Be a worker. The script is imported only if a task of the user's own names its contents."""
+    if script:
+        contents = cache(lambda: runpy.run_path(script, run_name="SCOOP_WORKER"))
+
+        def look_up(name: str) -> Any:
+            if name.startswith("__") or name not in contents():
+                raise AttributeError(name)
+            return contents()[name]
+
+        sys.modules["__main__"] = sys.modules["SCOOP_WORKER"] = types.ModuleType("__main__")
+        vars(sys.modules["__main__"])["__getattr__"] = look_up
+    futures._startup(None)
+
+
+def run_as_origin(program: Callable[[], Any]) -> None:
+    """Run the root task and let its exception out. SCOOP would make any exit a status of 1."""
+    errors: list[BaseException] = []
+
+    def root() -> None:
+        try:
+            program()
+        except BaseException as error:
+            errors.append(error)
+
+    futures._startup(root)
+    if errors:
+        raise errors[0]
+
+
+def is_root_task() -> bool:
+    return scoop.IS_ORIGIN and _control.current.parentId == (-1, 0)
+
+
+def is_importing_script() -> bool:
+    """Tell whether this is a stock worker in a script that lacks a ``__main__`` guard."""
+    return not scoop.IS_ORIGIN and _control.execQueue is None
+
+
+def shared_value(key: str, seconds: float) -> Any:
+    """Wait for a value that the origin has published. Raise KeyError if it does not come."""
+    connection = _control.execQueue.socket
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        for values in shared.elements.values():
+            if key in values:
+                return values[key]
+        connection.infoSocket.poll(100)
+        connection.pumpInfoSocket()
+    raise KeyError(key)
+
+
+class Origin:
+    """The origin's line to the broker. It deals tasks out and never runs one.
+
+    SCOOP's own waiting runs tasks in the origin, which then neither collects results nor
+    feeds the workers; it also works from one thread only, and has no time limit.
+    """
+
+    def __init__(self) -> None:
+        self.size: int = scoop.SIZE
+        self.supervised: bool = scoop.CONFIGURATION.get("supervised", False)
+        self.broker, self.script = list(scoop.BROKER), scoop.MAIN_MODULE
+        self.lost = False
+        self._queue = _control.execQueue
+        self._connection = self._queue.socket
+        self._lock = threading.Lock()
+        self._socket = self._connection.socket
+        self._socket.setsockopt(zmq.SNDTIMEO, 1000 * BROKER_SILENCE_SECONDS)
+        # A thread sends these reports on the same socket, and could split one of our messages.
+        send = self._socket.send_multipart
+        self._socket.send_multipart = lambda m: None if m[0] == scoopzmq.STATUS_UPDATE else send(m)
+
+    def publish(self, key: str, value: Any) -> None:
+        """Set a value on every worker. Unlike ``setConst`` it can overwrite, and so free."""
+        with self._line():
+            self._connection.sendVariable(key, value)
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Send a task, and return its future."""
+        with self._line():
+            future = futures.submit(function, *arguments)
+            self._send_held_tasks()
+            return future
+
+    def receive(self, pending: list[Any]) -> None:
+        """Mark the futures whose results have come, waiting a moment for one of ``pending``."""
+        with self._line():
+            if not any(future.isDone for future in pending):
+                self._connection._poll(20)
+                self._queue.updateQueue()
+                self._send_held_tasks()
+
+    def _send_held_tasks(self) -> None:
+        while self._queue.movable:
+            self._connection.sendFuture(self._queue.movable.popleft())
+
+    @contextlib.contextmanager
+    def _line(self) -> Any:
+        with self._lock:
+            if self.lost:
+                raise BrokerLost
+            try:
+                yield
+            except (Shutdown, zmq.ZMQError) as error:
+                self.lost = True
+                self._connection.ZMQcontext.destroy(linger=0)  # or SCOOP would hang on exit
+                raise BrokerLost from error

@@ -1,0 +1,121 @@
+"""One local worker: a process from joblib's loky, at the far end of a pipe.
+
+``joblib.Parallel`` cannot address a worker, so it could neither send data just once nor free it.
+"""
+
+import contextlib
+import gc
+import multiprocessing
+import os
+import signal
+import sys
+from typing import Any
+
+from joblib.externals.loky.backend import get_context
+
+from evo.backends.shipping import Parcel, run_batch
+from evo.backends.signals import describe_exit, exit_with_parent
+from evo.backends.threads import ONE_THREAD_ENVIRONMENT
+
+IDLE_SECONDS = 300  # how long a worker waits for another search, which then starts at once
+
+spare_workers: list["Worker"] = []
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=spare_workers.clear)
+
+
+class WorkerDied(Exception):
+    """The worker's process ended before it answered."""
+
+
+class Worker:
+    """The parent's end of a worker, for one thread at a time."""
+
+    def __init__(self) -> None:
+        context = get_context("loky")
+        self._pipe, far_end = context.Pipe()
+        self._process = context.Process(
+            target=_serve, args=(far_end, os.getpid()), daemon=True, env=ONE_THREAD_ENVIRONMENT
+        )
+        self._process.start()
+        far_end.close()
+        self._unpacked: dict[str, bool] = {}
+
+    @classmethod
+    def hire(cls) -> "Worker":
+        """Return a spare worker that is still alive, or else a new one."""
+        with contextlib.suppress(IndexError):
+            while True:
+                if (worker := spare_workers.pop())._process.is_alive():
+                    return worker
+        return cls()
+
+    def load(self, parcel: Parcel) -> bool:
+        """Send a function, unless the worker has it, and tell whether it could be unpacked."""
+        if parcel.key not in self._unpacked:
+            self._unpacked[parcel.key] = bool(self._ask("load", parcel, sys.path, os.getcwd()))
+        return self._unpacked[parcel.key]
+
+    def run(self, parcel: Parcel, tasks: bytes) -> bytes:
+        self.load(parcel)
+        return self._ask("run", parcel.key, tasks)
+
+    def release(self) -> None:
+        """Free the worker's functions, and keep it for a later search."""
+        with contextlib.suppress(OSError):
+            self._pipe.send(["free"])
+            self._unpacked.clear()
+            spare_workers.append(self)
+
+    def stop(self) -> None:
+        """Ask the process to end: a search inside it then saves its checkpoint."""
+        self._process.terminate()
+
+    def reap(self, seconds: float) -> None:
+        """Give the process so long to end, then kill it."""
+        self._process.join(seconds)
+        if self._process.is_alive():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(self._process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+            self._process.join()
+
+    def _ask(self, *request: Any) -> bytes:
+        try:
+            self._pipe.send(request)
+            # A child of a dead worker can hold the pipe open, so its end proves too little.
+            while not self._pipe.poll(1):
+                if not self._process.is_alive():
+                    raise EOFError
+            return self._pipe.recv_bytes()
+        except (EOFError, OSError):
+            self.reap(1)
+            raise WorkerDied(describe_exit(self._process.exitcode)) from None
+
+
+def _serve(pipe: Any, parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's business
+    multiprocessing.current_process().daemon = False  # an estimator may start processes
+    exit_with_parent(parent)
+    parcels: dict[str, Parcel] = {}
+    with contextlib.suppress(EOFError, ConnectionError):
+        while parcels or pipe.poll(IDLE_SECONDS):
+            _answer(pipe, parcels)
+
+
+def _answer(pipe: Any, parcels: dict[str, Parcel]) -> None:
+    match pipe.recv():
+        case ["load", parcel, path, folder]:
+            sys.path[:] = path
+            os.chdir(folder)
+            parcels[parcel.key] = parcel
+            try:
+                parcel.unpack()
+            except Exception:  # a batch would report the cause
+                pipe.send_bytes(b"")
+            else:
+                pipe.send_bytes(b"unpacked")
+        case ["run", key, tasks]:
+            pipe.send_bytes(run_batch(parcels[key], tasks))
+        case ["free"]:
+            parcels.clear()
+            gc.collect()
