@@ -16,6 +16,7 @@ from evo.data.spelling import (
     split_unit,
     tidy,
     to_number,
+    unclear_mark,
 )
 from evo.data.table import ReadOptions, Table, listing
 from evo.errors import InputError
@@ -84,7 +85,7 @@ class Cells:
         if words:
             n_numbers, n_words = np.isfinite(values[codes]).sum(), np.isin(codes, words).sum()
             measured = len(read) > FEW and n_numbers > n_words * (1 if len(words) <= FEW else 9)
-            if required or measured:
+            if required or measured or n_numbers >= 50 * n_words:
                 raise InputError(
                     f"{first(words)} is not a number. Correct it, or pass it to --na if it means "
                     "missing" + ("" if required else "; --text reads a column as categories")
@@ -94,10 +95,7 @@ class Cells:
             return None
         unclear = [code for code, text in enumerate(texts) if "," in digits.get(text, "")]
         if mark is None and unclear:
-            raise InputError(
-                f"{first(unclear)} has either a decimal comma or a thousands separator. "
-                "Pass --decimal , for the first or --decimal . for the second"
-            )
+            raise unclear_mark(first(unclear))
         if unit:
             self.table.notes.append(f"'{name}' is read as numbers in the unit '{unit}'.")
         return self._blank_codes(values[codes])

@@ -13,9 +13,11 @@ from evo.errors import InputError
 
 _UNIT = "sample|subject|patient|participant|individual|specimen|record|case|row|obs|observation"
 ID_NAME = re.compile(
-    r"(.* )?(id|uuid|identifier)|id .*|index|idx|row ?names?|unnamed 0|(file ?)?name|no|nr"
+    r"(.* )?(id|uuid|identifier)|id .*|index|idx|row ?names?|unnamed 0|(file ?)?name"
     rf"|({_UNIT}|serial|sl|sr|s)( code)? ?(id|no|nr|num|number|code|name)|{_UNIT}"
 )
+IDENTIFIER = "an identifier"
+REPEATING = "an identifier that repeats: --groups keeps its rows together"
 REMARK_NAME = re.compile(r"comments?|notes?|remarks?")
 DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -95,7 +97,7 @@ def _number_reason(name: str, values: np.ndarray, n_distinct: int, first: bool) 
     if mostly_distinct and counts_rows(values):
         return "row numbers"
     if ID_NAME.fullmatch(words(name)):
-        return "an identifier, by its name"
+        return IDENTIFIER if n_distinct == len(values) else REPEATING
     if mostly_distinct and n_distinct >= 20:
         if (np.diff(values) > 0).all():
             return "an identifier: whole numbers that rise from row to row"
@@ -115,9 +117,9 @@ def _text_reason(name: str, values: pd.Series) -> str | None:
     if REMARK_NAME.fullmatch(words(name)):
         return "free text"
     if len(distinct) > 2 and ID_NAME.fullmatch(words(name)):
-        return "an identifier, by its name"
+        return IDENTIFIER if len(distinct) == len(values) else REPEATING
     if len(distinct) == len(values) > 4 or len(distinct) > max(FEW, len(values) / 2):
         return "an identifier or free text: most values differ"
     if len(distinct) > 2 * FEW and len({re.sub(r"\d+", "0", text) for text in distinct}) == 1:
-        return "an identifier: many numbered codes"
+        return REPEATING
     return None

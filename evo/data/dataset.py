@@ -11,7 +11,9 @@ from evo.data.table import listing
 # A class with fewer rows cannot be in each of the default five folds.
 SMALLEST_CLASS = 5
 
-Schema = dict[str, list[str] | None]
+# Column -> a text feature's categories, or one of these three roles.
+Schema = dict[str, list[str] | str]
+NUMBER, TARGET, IGNORED = "number", "target", "ignored"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,8 @@ class Dataset:
         The column that the user named. If None, `groups` only ties copies of a row.
     rows : ndarray of shape (n_rows,)
         Each row's position, from 0, among the source's rows of data.
+    columns : list of str
+        All the source's columns, in order.
     ignored_columns : dict
         Name -> why it is not a feature.
     near_target : list of str
@@ -46,6 +50,7 @@ class Dataset:
     groups: np.ndarray | None
     groups_column: str | None
     rows: np.ndarray
+    columns: list[str]
     ignored_columns: dict[str, str]
     n_rows_without_target: int
     n_duplicate_rows: int
@@ -61,11 +66,11 @@ class Dataset:
 
     @property
     def schema(self) -> Schema:
-        """Feature -> its categories, or None for numbers. Plain JSON, for `load_features`."""
-        return {
-            name: sorted(self.X[name].dropna().unique()) if dtype == "object" else None
-            for name, dtype in self.X.dtypes.items()
-        }
+        """What `load_features` needs to read new rows alike, as plain JSON. Its order matters."""
+        schema: Schema = {name: TARGET if name == self.target else IGNORED for name in self.columns}
+        for name, dtype in self.X.dtypes.items():
+            schema[name] = sorted(self.X[name].dropna().unique()) if dtype == "object" else NUMBER
+        return schema
 
     def summary(self) -> dict[str, Any]:
         """The reading as plain JSON values."""

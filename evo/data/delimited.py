@@ -6,14 +6,14 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import chain, islice
 
 import chardet
 import clevercsv
 import pandas as pd
 
-from evo.data.layout import WORD, find_layout, kind, sample_columns, stray_rows
-from evo.data.spelling import MISSING, decimal_mark, tidy
+from evo.data.layout import WORD, Layout, find_layout, kind, sample_columns, stray_rows
+from evo.data.spelling import MISSING, decimal_mark, proved_marks, tidy, to_number, unclear_mark
 from evo.data.table import ROW_NAMES, ReadOptions, Table, check_shape, listing, unique_names
 from evo.errors import InputError
 
@@ -23,6 +23,7 @@ ENCODINGS = (
     *("cp1252", "cp1251", "gb18030", "cp932", "cp949"),
 )
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+NO_ROWS = "there is a header but no rows of data"
 HEAD_ROWS = 200
 HEAD_CELLS = 1_000_000
 
@@ -79,64 +80,97 @@ def read_delimited(data: bytes, options: ReadOptions) -> Table:
         raise InputError(f"--separator takes one ASCII character, tab or space, not '{given}'")
     dialect = clevercsv.Detector().detect(sample, delimiters=list(given or ",;\t| "))
     separator = given or (dialect and dialect.delimiter) or ","
+    if separator == " " and not given and not re.search(r"\d", sample):
+        separator = ","  # one column of labels such as "not fire"
     if separator == " ":  # aligned columns: any run of blanks separates
         data = b"\n".join(line.strip() for line in data.replace(b"\t", b" ").split(b"\n"))
-    quote = (dialect and dialect.quotechar) or '"'
-    return parse(Text(data, separator, quote, (dialect and dialect.escapechar) or None), options)
+    quote = "'" if dialect and dialect.quotechar == "'" else '"'
+    escape = "\\" if dialect and dialect.escapechar == "\\" else None
+    return parse(Text(data, separator, quote, escape), options)
 
 
 def parse(text: Text, options: ReadOptions, names: list[str] | None = None) -> Table:
     """Read the table in `text`. With `names`, the text has no header of its own."""
     if options.transpose:
+        check_shape(text.data.count(b"\n"), len(_head(text)[-1]))
         text = _transposed(text)
     head = _head(text)
-    if not any(map(any, head)):
-        raise InputError("there is no data: it is empty")
     na = {tidy(code) for code in options.na}
-    layout = find_layout(head, False if names else options.header, na)
-    start = 0 if names else layout.start
-    body = [row for row in head[start:] if any(row)]
+    layout = Layout(None, 0) if names else find_layout(head, options.header, na)
+    body = [row for row in head[layout.start :] if any(row)]
     if not body:
-        raise InputError("there is a header but no rows of data")
+        raise InputError(NO_ROWS)
     header = names if layout.header is None else _names(head[layout.header], body)
     width = max(map(len, [*body, header or []]))
-    sample = [(c, row[c]) for c in sample_columns(width) for row in body[:50] if c < len(row)]
-    decimal = options.decimal or decimal_mark(cell for _, cell in sample)
-
+    sample = {
+        c: [row[c].strip() for row in body[:50] if c < len(row)] for c in sample_columns(width)
+    }
+    decimal = options.decimal or _decimal(text, sample, layout.start)
     # Keep words as they are spelt: pandas would turn TRUE into True.
-    words = {c for c, cell in sample if kind(cell.strip(), na) == WORD}
-    frame = _body(text, start, width, decimal, words, na)
+    words = {c for c, cells in sample.items() if any(kind(cell, na) == WORD for cell in cells)}
+    frame = _body(text, layout.start, width, decimal, words, na)
+
     strays = stray_rows(frame, header)
     if not text.data.endswith(b"\n") and frame.iloc[-1].count() == 1:
         strays.pop(frame.index[-1], None)  # the start of a row that was cut off
-    frame = frame.drop(list(strays)) if strays else frame
-    present = frame.notna().to_numpy()
-    if not present.any():
-        raise InputError("there is a header but no rows of data")
-    if not present.any(axis=1).all():
-        frame, present = frame[present.any(axis=1)], present[present.any(axis=1)]
-
-    used = present.any(axis=0)
-    last = int(used.nonzero()[0][-1])
-    expected = len(header) if header else _usual_length(body)
-    extra = [c for c in range(expected, width) if used[c]]
-    suspects = present[:, extra].any(axis=1) if extra else ~present[:, last]
-    _check_lengths(text, frame.index[suspects], min(expected, last + 1), bool(extra))
-
-    labels = [*(header or []), *[""] * width][:width]
-    kept = [c for c in range(width) if used[c] or labels[c] or (not header and c < last)]
-    if header and not labels[kept[0]]:
-        labels[kept[0]] = ROW_NAMES
-    frame = frame if len(kept) == width else frame[kept]
-    frame.columns = unique_names(labels[c] for c in kept)
+    frame = _trim(text, frame.drop(list(strays)) if strays else frame, header, _usual_length(body))
 
     notes = [] if header else ["There is no header, so columns are named x0, x1, ... (--header)."]
-    if above := [r + 1 for r in range(start) if r != layout.header and any(head[r])]:
+    if above := [r + 1 for r in range(layout.start) if r != layout.header and any(head[r])]:
         notes.append(f"Left out above the data, as titles or units: {text.unit} {listing(above)}.")
     if strays:
         places = (f"{text.unit} {index} ({what})" for index, what in strays.items())
         notes.append(f"Left out: {listing(places)}.")
     return Table(frame, text.unit, decimal=decimal, has_header=bool(header), notes=notes)
+
+
+def _decimal(text: Text, sample: dict[int, list[str]], start: int) -> str | None:
+    cells = list(chain(*sample.values()))
+    if text.separator != "," and len(proved_marks(cells)) > 1:
+        for column in sample.values():
+            dotted = [cell for cell in column if "." in cell and to_number(cell) is not None]
+            if dotted and not proved_marks(column):
+                raise unclear_mark(f"'{dotted[0]}', at or below {text.unit} {start + 1},")
+    return decimal_mark(cells)
+
+
+def _trim(text: Text, frame: pd.DataFrame, header: list[str] | None, usual: int) -> pd.DataFrame:
+    """Remove empty rows and unnamed empty columns, refuse ragged rows, and name the columns."""
+    present = frame.notna().to_numpy()
+    used, filled = present.any(axis=0), present.any(axis=1)
+    if not filled.any():
+        raise InputError(NO_ROWS)
+    if not filled.all():
+        # A row of NA is still a row; one with nothing written in it is not.
+        filled[~filled] = [any(map(str.strip, row)) for row in _rows_at(text, frame.index[~filled])]
+        if len(used) == 1:  # a lone column's empty cell looks like an empty row
+            filled[: filled.nonzero()[0][-1]] = True
+        frame, present = frame[filled], present[filled]
+    last, expected = int(used.nonzero()[0][-1]), len(header) if header else usual
+    too_long = last >= expected
+    # pandas pads a short row without a word, so count the fields of rows that end in a gap.
+    suspects = frame.index[present[:, expected:].any(axis=1) if too_long else ~present[:, last]]
+    expected = min(expected, last + 1)
+    for line, row in zip(suspects, _rows_at(text, suspects) if len(suspects) else (), strict=True):
+        if too_long or 0 < len(row) < expected:
+            raise _ragged(text, line, len(row), expected)
+
+    labels = [*(header or []), *[""] * len(used)]
+    kept = [c for c in range(len(used)) if used[c] or labels[c] or (not header and c < last)]
+    if header and not labels[kept[0]]:
+        labels[kept[0]] = ROW_NAMES
+    elif header and not labels[last] and present[:, last].all() and _are_row_names(frame[kept[0]]):
+        raise InputError(
+            "the last column has no name and the first looks like row names, so the names may be "
+            "one column too far left. Move them, or name the last column"
+        )
+    frame = frame if len(kept) == len(used) else frame[kept]
+    frame.columns = unique_names(labels[c] for c in kept)
+    return frame
+
+
+def _are_row_names(column: pd.Series) -> bool:
+    return column.is_unique and (column.dtype.kind == "O" or bool((column.diff()[1:] == 1).all()))
 
 
 def _head(text: Text) -> list[list[str]]:
@@ -149,6 +183,8 @@ def _head(text: Text) -> list[list[str]]:
         check_shape(1, len(row))
         if n_rows >= HEAD_ROWS or (n_cells > HEAD_CELLS and n_rows >= 10):
             break
+    if not n_rows:
+        raise InputError("there is no data: it is empty")
     return rows
 
 
@@ -157,10 +193,11 @@ def _usual_length(rows: list[list[str]]) -> int:
 
 
 def _names(row: list[str], body: list[list[str]]) -> list[str]:
-    names = [tidy(cell) for cell in row]
+    names = [re.sub(r"^'(.*)'$", r"\1", tidy(cell)) for cell in row]
     names[0] = names[0].removeprefix("# ") if len(names[0].split()) == 2 else names[0]
     longer = [cells for cells in body if len(cells) == len(names) + 1]
-    if 2 * len(longer) > len(body) and any(cells[-1].strip() for cells in longer):
+    n_named = max(c for c, name in enumerate(names) if name) + 1
+    if 2 * len(longer) > len(body) and any(cells[n_named].strip() for cells in longer):
         if len({cells[0] for cells in longer}) < len(longer):
             raise InputError(
                 f"the header has {len(names)} names but the rows have {len(names) + 1} fields, "
@@ -211,15 +248,13 @@ def _body(
     return frame
 
 
-def _check_lengths(text: Text, suspects: pd.Index, expected: int, too_long: bool) -> None:
-    """pandas pads a short row without a word, so count the fields of rows that end in a gap."""
-    if suspects.empty or (text.unit != "line" and not too_long):
-        return
+def _rows_at(text: Text, places: pd.Index) -> Iterator[list[str]]:
+    """The fields of the rows at these lines, as they are written."""
+    if text.unit != "line":
+        rows = list(text.rows())
+        return (rows[place - 1] for place in places)
     lines = io.BytesIO(text.data).readlines()
-    for line in suspects:
-        length = len(next(text.rows(lines[n] for n in range(line - 1, len(lines)))))
-        if too_long or length < expected:
-            raise _ragged(text, line, length, expected)
+    return (next(text.rows(lines[n] for n in range(p - 1, len(lines)))) for p in places)
 
 
 def _ragged(text: Text, line: int, length: int, expected: int) -> InputError:
@@ -233,13 +268,13 @@ def _ragged(text: Text, line: int, length: int, expected: int) -> InputError:
 
 
 def _transposed(text: Text) -> Text:
-    rows = [(line, row) for line, row in enumerate(text.rows(), 1) if len(row) - row.count("") > 1]
+    rows = {line: row for line, row in enumerate(text.rows(), 1) if len(row) - row.count("") > 1}
     if not rows:
-        raise InputError("there is no data: it is empty")
-    width = _usual_length([row for _, row in rows])
-    if len(rows[0][1]) == width - 1:
-        rows[0][1].insert(0, "")  # R writes no name above its row names
-    for line, row in rows:
+        raise InputError("there is no table to transpose")
+    width, first = _usual_length(list(rows.values())), next(iter(rows.values()))
+    if len(first) == width - 1:
+        first.insert(0, "")  # R writes no name above its row names
+    for line, row in rows.items():
         if len(row) < width or any(row[width:]):
             raise _ragged(text, line, len(row), width)
-    return Text.from_rows(zip_longest(*(row for _, row in rows)), "column")
+    return Text.from_rows(zip(*rows.values(), strict=False), "column")

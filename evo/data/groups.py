@@ -41,15 +41,16 @@ def read_groups(cells: Cells, name: str, pattern: str | None, rows: np.ndarray) 
 
 def row_codes(X: pd.DataFrame) -> np.ndarray:
     """A code for each row, shared by rows with the same features."""
-    codes, rows = np.arange(len(X)), np.arange(len(X))
-    # A few columns spread over the table tell most rows apart; only the rest are compared in full.
-    for part in (X.iloc[:, :: max(1, X.shape[1] // 4)], X):
-        hashes = pd.util.hash_pandas_object(part.iloc[rows], index=False, categorize=False)
-        repeated = hashes.duplicated(keep=False).to_numpy()
-        rows = rows[repeated]
-        if not len(rows):
-            return codes
-    codes[rows] = len(X) + pd.factorize(hashes[repeated])[0]
+    text = X.select_dtypes(exclude="number")
+    block = (X.drop(columns=text.columns) if text.shape[1] else X).to_numpy(float)
+    # Only rows whose sum over a few columns repeats need comparing in full.
+    sums = pd.Series(block[:, :: max(1, block.shape[1] // 8)].sum(axis=1))
+    rows = np.flatnonzero(sums.duplicated(keep=False))
+    words = [pd.factorize(text[name].iloc[rows])[0] for name in text]
+    full = np.column_stack([block[rows], *words]) + 0.0  # adding 0 turns -0.0 into 0.0
+    full[np.isnan(full)] = np.nan
+    codes, first = np.arange(len(X)), dict[bytes, int]()
+    codes[rows] = [first.setdefault(v.tobytes(), int(r)) for r, v in zip(rows, full, strict=True)]
     return pd.factorize(codes)[0]
 
 
@@ -60,7 +61,7 @@ def beyond_chance(X: pd.DataFrame, codes: np.ndarray) -> bool:
     chance = np.prod(
         [(sample[name].value_counts(normalize=True, dropna=False) ** 2).sum() for name in sample]
     )
-    return bool(len(X) - len(distinct) > 100 * chance * len(distinct) ** 2 / 2)
+    return bool(len(X) - len(distinct) > 100 * chance * len(X) ** 2 / 2)
 
 
 def tie_copies(codes: np.ndarray, groups: np.ndarray | None) -> np.ndarray:

@@ -41,70 +41,70 @@ def find_layout(rows: list[list[str]], header: bool | None, na: Collection[str])
     columns = sample_columns(width)
     cells = [[tidy(row[c]) if c < len(row) else "" for c in columns] for row in rows]
     kinds = np.array([[kind(cell, na) for cell in row] for row in cells])
-    # A title or a line of export details is much narrower than the table.
+    # A title, a comment or a line of export details is much narrower than the table.
     broad = [
         r
         for r, row in enumerate(rows)
-        if filled[r] > usual / 2
-        or (filled[r] and len(row) >= width and (kinds[r] == NUMBER).any())
-        or (filled[r] and len(row) == width - 1 == 1)
+        if filled[r] > usual / 2 or (len(row) >= width and (kinds[r] == NUMBER).any())
     ]
+    if width == 2 and len(rows[0]) == 1 and rows[0][0].isidentifier():
+        broad.insert(0, 0)  # R's one name above row names and values
     broad = [r for r in broad if not rows[r][0].startswith("#") or len(rows[r]) == width] or broad
     below = kinds[broad[1:][len(broad) // 4 :]]
     numeric = (below == NUMBER).sum(axis=0) > (below == WORD).sum(axis=0)
-    has_words = (kinds[:, numeric] == WORD).any(axis=1)
-    has_numbers = (kinds[:, numeric] == NUMBER).any(axis=1)
+    n_words = (kinds[:, numeric] == WORD).sum(axis=1)
+    n_numbers = (kinds[:, numeric] == NUMBER).sum(axis=1)
     if header is False:
         return Layout(None, broad[0])
 
-    full = (r for r in broad if has_numbers[r] and not has_words[r] and filled[r] >= usual)
-    first_full = next(full, broad[0])
-    if named := [r for r in broad if r < first_full and has_words[r]]:
+    first_full = next((r for r in broad if n_numbers[r] > n_words[r] and filled[r] >= usual), 0)
+    if named := [r for r in broad if r < first_full and n_words[r] >= max(1, n_numbers[r])]:
         # Group names above the header and units below it have gaps and repeats.
-        top = max(named, key=lambda r: (min(len(set(rows[r]) - {""}), usual), not has_numbers[r]))
+        top = max(named, key=lambda r: (min(len(set(rows[r]) - {""}), usual), not n_numbers[r]))
     else:
         top = next((r for r in broad if filled[r] > usual / 2), broad[0])
         if not header and not _reads_as_names([cells[r] for r in broad if r >= top], numeric):
             return Layout(None, broad[0])
-    units = top + 1 < len(rows) and has_words[top + 1] and not has_numbers[top + 1]
+    units = top + 1 < len(rows) and n_words[top + 1] and not n_numbers[top + 1]
     return Layout(top, top + 2 if units and numeric.sum() > 1 else top + 1)
 
 
 def _reads_as_names(rows: list[list[str]], numeric: np.ndarray) -> bool:
-    """Whether a first row with no word above a column of numbers is a header all the same."""
+    """Whether a first row is a header, when words above columns of numbers do not settle it."""
     first, *rest = rows
     if not rest:
         return all(kind(cell) != NUMBER for cell in first)
-    categories = [
-        (first[c], values)
+    novel = [  # for each column of categories, whether its first cell is none of them
+        fold(first[c]).rstrip(".") not in values and kind(first[c]) != GAP
         for c in np.flatnonzero(~numeric)
-        if len(values := {row[c] for row in rest}) < len(rest) and values != {""}
+        if len(values := {fold(row[c]).rstrip(".") for row in rest} - {""}) in range(1, len(rest))
     ]
-    novel = [cell not in values and kind(cell) != GAP for cell, values in categories]
     labelled = 2 * sum(novel) > len(novel)
     if not numeric.any():
-        return labelled or not categories
+        return labelled or not novel
 
-    def steps(row: list[str]) -> np.ndarray:
-        return np.diff(np.array([any_number(row[c]) for c in np.flatnonzero(numeric)], float))
-
-    def is_axis(row: list[str]) -> bool:
-        """Wavelengths, years or 0, 1, 2 run one way, as measurements seldom do."""
-        return bool((steps(row) > 0).all() or (steps(row) < 0).all())
-
-    if not is_axis(first):
-        # The last of 0, 1, 2, ... is often a target's column with a number of its own.
-        return len(steps(first)) > 5 and max(np.mean(steps(first) == 1), 0) > 0.8 > np.mean(
-            steps(rest[0]) == 1
-        )
-    if labelled:
-        return True
-    even = (
-        len(steps(first)) > 1
-        and all(np.ptp(steps(r)) != 0 for r in rest)
-        and not np.ptp(steps(first))
+    # Numbers as names, such as wavelengths, years or 0, 1, 2, are unlike the rows below them.
+    columns = np.flatnonzero(numeric)
+    labelled |= any(kind(first[c]) == WORD for c in columns)
+    numbers = np.array(
+        [[any_number(split_unit(row[c])[0]) for c in columns] for row in rows], float
     )
-    return even or (len(steps(first)) > 6 and not any(map(is_axis, rest)))
+    numbers = numbers[:, ~np.isnan(numbers[0])]
+    names, below = numbers[0], numbers[1:]
+    if not len(names):
+        return labelled
+    low, high = np.fmin.reduce(below), np.fmax.reduce(below)
+    apart = np.mean((names < low - (high - low)) | (names > high + (high - low))) > 0.5
+    steps = np.diff(numbers)
+    one_way = np.abs(np.sign(steps).sum(axis=1)) == steps.shape[1]
+    counting = (steps == 1).sum(axis=1) > 0.8 * steps.shape[1]
+    if counting[0] and counting[1:].mean() < 0.1 and (labelled or names[0] == 0 or len(names) > 4):
+        return True
+    if len(set(names)) < len(names) or len(rest) < 3:
+        return False
+    if one_way[0] and len(names) > 7 and not one_way[1:].any():
+        return True
+    return bool(apart and (labelled or (one_way[0] and len(names) > 2)))
 
 
 def stray_rows(frame: pd.DataFrame, header: list[str] | None) -> dict[int, str]:

@@ -9,11 +9,11 @@ import pandas as pd
 
 from evo.data.cells import Cells
 from evo.data.columns import find_column, name_key, non_features
-from evo.data.dataset import Dataset, Schema
+from evo.data.dataset import IGNORED, NUMBER, TARGET, Dataset, Schema
 from evo.data.groups import beyond_chance, read_groups, row_codes, split_groups_flag, tie_copies
 from evo.data.leaks import near_target
 from evo.data.sources import read_table
-from evo.data.table import ReadOptions, listing
+from evo.data.table import ReadOptions, Table, listing
 from evo.data.target import (
     CLASSIFICATION,
     REGRESSION,
@@ -122,6 +122,7 @@ def load_dataset(
         groups=ties,
         groups_column=group_name,
         rows=rows,
+        columns=columns.tolist(),
         ignored_columns=ignored,
         n_rows_without_target=len(values) - len(rows),
         n_duplicate_rows=n_duplicates,
@@ -130,38 +131,63 @@ def load_dataset(
     )
 
 
-def load_features(source: str | Path, schema: Schema, **reading: Any) -> pd.DataFrame:
-    """Read the columns of `schema`, typed as in training, for every row of data in `source`.
+def load_features(
+    source: str | Path, schema: Schema, names: Sequence[str] | None = None, **reading: Any
+) -> pd.DataFrame:
+    """Read features, typed as in training, for every row of data in `source`.
 
     Parameters
     ----------
     source : str or Path
-        It needs no target, and may have further columns in any order.
+        It needs no target. With a header, it may have further columns, in any order.
     schema : dict
-        `Dataset.schema`, or the part of it that a model needs.
+        The training data's whole `Dataset.schema`.
+    names : sequence of str, optional
+        The features to read; by default all.
     **reading
         As for `load_dataset`.
 
     Returns
     -------
     DataFrame
-        In the order of `schema`. ``attrs["notes"]`` says what was assumed or left out.
+        With the columns `names`. ``attrs["notes"]`` says what was assumed or left out.
     """
     options = ReadOptions(**reading)
     table = read_table(source, options)
+    features = [name for name, role in schema.items() if role not in (TARGET, IGNORED)]
+    names = features if names is None else list(names)
+    if not table.has_header:
+        _name_by_position(table, schema, features)
     cells, columns = Cells(table, options), table.frame.columns
     loose = pd.Series(columns, columns.map(name_key))
-    alike = loose[~loose.index.duplicated(keep=False)].to_dict()
-    found = {name: name if name in columns else alike.get(name_key(name)) for name in schema}
-    if absent := [f"'{name}'" for name, column in found.items() if column is None]:
+    # Another column of the training data is no stand-in, however alike its name.
+    alike = loose[~loose.index.duplicated(keep=False) & ~columns.isin(list(schema))].to_dict()
+    found = [name if name in columns else alike.get(name_key(name), "") for name in names]
+    if absent := [f"'{name}'" for name, column in zip(names, found, strict=True) if not column]:
         raise InputError(f"{source} lacks columns that the model needs: {listing(absent)}")
-    names = [str(column) for column in found.values()]
-    text = {c: known for c, known in zip(names, schema.values(), strict=True) if known is not None}
-    for column in set(names) - cells.stored_as_numbers - set(text):
-        cells.numbers(column, required=True)
-    X = cells.frame(names, dict(text)).set_axis(list(schema), axis=1)
+    text: dict[str, list[str] | None] = {}
+    for name, column in zip(names, found, strict=True):
+        if schema[name] != NUMBER:
+            text[column] = list(schema[name])
+        elif column not in cells.stored_as_numbers:
+            cells.numbers(column, required=True)
+    X = cells.frame(found, text).set_axis(names, axis=1)
     X.attrs["notes"] = list(dict.fromkeys(table.notes))
     return X
+
+
+def _name_by_position(table: Table, schema: Schema, features: list[str]) -> None:
+    """Without a header, only the number of columns tells whether the target was taken out."""
+    unlabelled = [name for name, role in schema.items() if role != TARGET]
+    layouts = {len(names): names for names in (list(schema), unlabelled, features)}
+    width = table.frame.shape[1]
+    if width not in layouts:
+        raise InputError(
+            f"the data has no header, so it needs the training data's {len(schema):,} columns, "
+            f"or its {len(features):,} features, in the same order. It has {width:,} columns"
+        )
+    table.frame.columns = layouts[width]
+    table.notes.append("The columns are taken to be in the training data's order.")
 
 
 def _find_all(columns: pd.Index, wanted: Iterable[Column], flag: str) -> set[str]:

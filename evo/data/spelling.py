@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from evo.errors import InputError
+
 MISSING = frozenset(
     {"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>"}
     | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
@@ -22,6 +24,7 @@ _NUMBER = {
     )
     for mark, other in OTHER_MARK.items()
 }
+_ACCOUNTING = re.compile(r"\(([\d.,]+)\)|([\d.,]+)-")  # (1.5) and 1.5- are negative
 _QUANTITY = re.compile(r"([+-]?)([$€£¥]?) ?(.*?\d\.?) ?((?:[%$€£¥°]|[^\W\d_])[^\d\s]{0,5})?")
 
 
@@ -40,6 +43,8 @@ def fold(text: str) -> str:
 def split_unit(text: str) -> tuple[str, str]:
     """'12.5 mm' -> ('12.5', 'mm'). The first part need not be a number."""
     text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    if negative := _ACCOUNTING.fullmatch(text):
+        text = "-" + (negative[1] or negative[2])
     match = _QUANTITY.fullmatch(text)
     return (match[1] + match[3], match[2] + (match[4] or "")) if match else (text, "")
 
@@ -57,11 +62,20 @@ def any_number(text: str) -> float | None:
     return to_number(text, ",") if number is None else number
 
 
+def proved_marks(texts: Iterable[str]) -> set[str]:
+    """The decimal marks in use. '1,5' proves a comma; '1,500' and '15' prove nothing."""
+    fits = ([mark for mark in _NUMBER if _NUMBER[mark].fullmatch(text)] for text in texts)
+    return {marks[0] for marks in fits if len(marks) == 1}
+
+
 def decimal_mark(texts: Iterable[str]) -> str | None:
-    """The mark that the texts prove. '1,5' proves a comma; '1,500' and '15' prove nothing."""
-    proved = set()
-    for text in texts:
-        fitting = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(text)]
-        if len(fitting) == 1:
-            proved.add(fitting[0])
-    return proved.pop() if len(proved) == 1 else None
+    """The one decimal mark that the texts prove, if there is one."""
+    marks = proved_marks(texts)
+    return marks.pop() if len(marks) == 1 else None
+
+
+def unclear_mark(place: str) -> InputError:
+    return InputError(
+        f"{place} has either a decimal mark or a thousands separator. "
+        "Pass the decimal mark: --decimal , or --decimal ."
+    )

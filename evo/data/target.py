@@ -56,7 +56,12 @@ def read_target(cells: Cells, name: str, task: str | None) -> np.ndarray:
     """The target's values for all rows, as numbers or text, with NaN for gaps."""
     if task == REGRESSION:
         return np.asarray(cells.numbers(name, required=True))
-    values = cells.column(name)
+    try:
+        values = cells.column(name)
+    except InputError:  # numbers mixed with words make fine class labels
+        if task is None and name not in cells.table.categorical:
+            raise
+        return cells.text(name)
     if values.dtype != object and counts_rows(values):
         cells.table.notes.append(f"The target '{name}' looks like row numbers.")
     return values
