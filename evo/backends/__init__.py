@@ -59,6 +59,10 @@ def _choose(n_jobs: int | None) -> Map:
     workers = joblib.effective_n_jobs(n_jobs)
     if workers == 1:
         return Map()
+    if type(backend).__name__ == "DaskDistributedBackend":
+        from evo.backends.dask_map import DaskMap
+
+        return DaskMap(backend, workers)
     if not isinstance(backend, joblib.parallel.LokyBackend):
         from evo.backends.joblib_map import JoblibMap
 

@@ -1,4 +1,4 @@
-"""The map over a joblib backend that the user has set, such as Dask."""
+"""The map over a joblib backend that the user has set."""
 
 import pickle
 from collections.abc import Iterable, Iterator
@@ -8,7 +8,7 @@ from joblib import Parallel, delayed
 
 from evo.backends.schedule import Schedule
 from evo.backends.serial import Function
-from evo.backends.shipping import Parcel, ShippingMap, run_batch
+from evo.backends.shipping import ShippingMap, run_batch
 
 
 class JoblibMap(ShippingMap):
@@ -28,8 +28,3 @@ class JoblibMap(ShippingMap):
         return schedule.results(
             lambda: schedule.put([schedule.next_index], *pickle.loads(next(replies)))
         )
-
-    def _ship(self, parcel: Parcel) -> Any:
-        # Left to joblib, Dask would send the parcel again with every call.
-        scatter = getattr(getattr(self._backend, "client", None), "scatter", None)
-        return scatter(parcel, broadcast=True, hash=False) if scatter else parcel

@@ -99,13 +99,13 @@ class Job:
     ) -> None:
         self._argv, self._entry, self._sockets, self._say = argv, entry, sockets, say
         self._events: queue.Queue[Any] = queue.Queue()
+        self._broker = patches.start_broker(sockets)
         self._links: list[Link] = []
         self._origin: subprocess.Popen[bytes] | None = None
         self._n_ready = 0
         self._last_tick = time.monotonic()
 
     def run(self, hosts: Hosts, n_workers: int) -> int:
-        patches.start_broker(self._sockets)
         for host in hosts:
             self._links.append(Link(host, self._sockets, self._events))
         deadline = time.monotonic() + START_SECONDS
@@ -166,6 +166,8 @@ class Job:
             if link:
                 link.silent_ticks = 0
                 self._handle(link, report)
+        if not self._broker.is_alive():
+            raise RunError("SCOOP's broker has crashed.")
         # Silence is counted in ticks, so that a launcher that was suspended blames nobody.
         if time.monotonic() - self._last_tick >= TICK_SECONDS:
             self._last_tick = time.monotonic()

@@ -21,19 +21,21 @@ with warnings.catch_warnings():
     from scoop.broker.brokerzmq import Broker
     from scoop.broker.structs import BrokerInfo
 
-BROKER_SILENCE_SECONDS = 30
+BROKER_SILENCE_SECONDS = 20
 
 
 class BrokerLost(Exception):
     """The broker has crashed or closed, as the stock one does when a worker dies."""
 
 
-def start_broker(sockets: list[str]) -> None:
+def start_broker(sockets: list[str]) -> threading.Thread:
     """Serve on two Unix sockets, from a thread. The stock broker opens every interface."""
     broker = Broker(*(f"ipc://{path}" for path in sockets))
     broker.task_socket.setsockopt(zmq.ROUTER_MANDATORY, 0)  # or a dead worker would crash it
     broker.pruneAssignedTasks = lambda: None  # it takes every slow task for a lost one
-    threading.Thread(target=broker.run, daemon=True).start()
+    thread = threading.Thread(target=broker.run, daemon=True)
+    thread.start()
+    return thread
 
 
 def connect_privately(sockets: list[str], name: str, size: int, is_origin: bool) -> None:
@@ -135,7 +137,8 @@ class Origin:
         self.size: int = scoop.SIZE
         self.supervised: bool = scoop.CONFIGURATION.get("supervised", False)
         self.broker, self.script = list(scoop.BROKER), scoop.MAIN_MODULE
-        self.lost = False
+        self._lost = False
+        self._pinged = 0.0
         self._queue = _control.execQueue
         self._connection = self._queue.socket
         self._lock = threading.Lock()
@@ -164,6 +167,18 @@ class Origin:
                 self._connection._poll(20)
                 self._queue.updateQueue()
                 self._send_held_tasks()
+                if not self.supervised:
+                    self._ping()
+
+    def _ping(self) -> None:
+        """Check that a shared value still comes back: a crashed broker keeps its sockets open."""
+        now = time.monotonic()
+        if shared.elements.get(scoop.worker, {}).get("evo-ping", 0) != self._pinged:
+            if now - self._pinged > BROKER_SILENCE_SECONDS:
+                raise Shutdown
+        elif now - self._pinged > 2:
+            self._pinged = now
+            self._connection.sendVariable("evo-ping", now)
 
     def _send_held_tasks(self) -> None:
         while self._queue.movable:
@@ -172,11 +187,11 @@ class Origin:
     @contextlib.contextmanager
     def _line(self) -> Any:
         with self._lock:
-            if self.lost:
+            if self._lost:
                 raise BrokerLost
             try:
                 yield
             except (Shutdown, zmq.ZMQError) as error:
-                self.lost = True
+                self._lost = True
                 self._connection.ZMQcontext.destroy(linger=0)  # or SCOOP would hang on exit
                 raise BrokerLost from error

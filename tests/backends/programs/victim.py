@@ -1,0 +1,44 @@
+"""Map tasks that last until the test lets them end, so that it can pick its moment to strike.
+
+Each worker writes "busy-PID" when it starts a task. With "idle", the program first finishes a
+call, writes "idle", and waits for the file "resume". Tasks end once the file "go" exists.
+"""
+
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+from backend import choose
+
+from evo.backends import open_map
+
+
+def wait_for(path):
+    while not path.exists():
+        time.sleep(0.02)
+
+
+def main(n_jobs, folder):
+    def square(task):
+        (folder / f"busy-{os.getpid()}").touch()
+        wait_for(folder / "go")
+        time.sleep(0.02)
+        return task * task
+
+    try:
+        with open_map(n_jobs) as map_:
+            if "idle" in sys.argv:
+                while len(list(folder.glob("busy-*"))) < map_.workers:
+                    list(map_(square, range(8)))
+                (folder / "idle").touch()
+                wait_for(folder / "resume")
+            print(json.dumps(list(map_(square, range(8)))))
+    finally:
+        (folder / "unwound").touch()
+
+
+if __name__ == "__main__":
+    with choose(sys.argv[1]) as n_jobs:
+        main(n_jobs, Path.cwd())
