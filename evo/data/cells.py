@@ -1,5 +1,6 @@
 """Turn a column of cells into float64 numbers or into text categories, with NaN for gaps."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,6 +14,7 @@ from evo.data.spelling import (
     any_number,
     decimal_mark,
     fold,
+    is_number,
     split_unit,
     tidy,
     to_number,
@@ -34,6 +36,7 @@ class Cells:
         codes = {tidy(code) for code in options.na}
         self.missing = MISSING | codes
         self.missing_numbers = [n for code in codes if (n := any_number(code)) is not None]
+        self._factorized: dict[str, tuple[np.ndarray, list[str]]] = {}
         dtypes = table.frame.dtypes
         self.stored_as_numbers = {name for name, dtype in dtypes.items() if dtype.kind in "iuf"}
 
@@ -44,11 +47,16 @@ class Cells:
         frame = pd.DataFrame(self._blank_codes(block), columns=plain, copy=False)
         if len(plain) == len(names):
             return frame
-        others = {}
-        for name in pd.Index(names).difference(plain, sort=False):
-            values = self.text(name, text[name]) if name in text else self.column(name)
-            others[name] = pd.Series(values, dtype=values.dtype)
-        return pd.concat([frame, pd.DataFrame(others)], axis=1)[list(names)]
+        others = {
+            name: self.text(name, text[name]) if name in text else self.column(name)
+            for name in pd.Index(names).difference(plain, sort=False).tolist()
+        }
+        parts = [frame]
+        for dtype in (float, object):
+            typed = {name: values for name, values in others.items() if values.dtype == dtype}
+            block = np.array(list(typed.values()), dtype).reshape(len(typed), len(frame))
+            parts.append(pd.DataFrame(block.T, columns=list(typed), dtype=dtype))
+        return pd.concat(parts, axis=1)[list(names)]
 
     def column(self, name: str) -> np.ndarray:
         """Numbers if the cells are numbers, else text."""
@@ -57,17 +65,19 @@ class Cells:
 
     def numbers(self, name: str, required: bool = False) -> np.ndarray | None:
         """The column as numbers, or None if it is text. A few words among numbers are an error."""
-        column = self.table.frame[name]
         if name in self.stored_as_numbers:
+            column = self.table.frame[name]
             return self._blank_codes(column.to_numpy(float, copy=True, na_value=np.nan))
         codes, texts = self._distinct(name)
+        if not required and any(map(str.isalpha, texts)) and not re.search(r"\d", "".join(texts)):
+            return None
         if self.decimal != ",":
             with suppress(ValueError):  # the usual spelling, without a loop in Python
                 values = pd.to_numeric(np.array([*texts, ""], object)).astype(float)
                 return self._blank_codes(values[codes])
 
         split = {text: split_unit(text) for text in texts if fold(text) not in NO_NUMBER}
-        quantities = {text: pair for text, pair in split.items() if any_number(pair[0]) is not None}
+        quantities = {text: pair for text, pair in split.items() if is_number(pair[0])}
         units = {unit for _, unit in quantities.values()}
         unit = units.pop() if len(units) == 1 else ""
         digits = {text: pair[0] for text, pair in quantities.items() if pair[1] == unit}
@@ -80,7 +90,8 @@ class Cells:
 
         def first(wanted: list[int]) -> str:
             row = int(np.isin(codes, wanted).argmax())
-            return f"{self.table.unit} {column.index[row]}, column '{name}': '{texts[codes[row]]}'"
+            place = self.table.frame.index[row]
+            return f"{self.table.unit} {place}, column '{name}': '{texts[codes[row]]}'"
 
         if words:
             n_numbers, n_words = np.isfinite(values[codes]).sum(), np.isin(codes, words).sum()
@@ -124,8 +135,13 @@ class Cells:
 
     def _distinct(self, name: str) -> tuple[np.ndarray, list[str]]:
         """Each row's code, and each code's text ("" if missing). Code -1 is missing too."""
-        codes, cells = pd.factorize(self.table.frame[name].to_numpy(object))
-        return codes, ["" if text in self.missing else text for text in map(tidy, cells)]
+        if name not in self._factorized:
+            codes, cells = pd.factorize(self.table.frame[name].to_numpy(object))
+            self._factorized[name] = (
+                codes,
+                ["" if t in self.missing else t for t in map(tidy, cells)],
+            )
+        return self._factorized[name]
 
     def _blank_codes(self, numbers: np.ndarray) -> np.ndarray:
         infinite = np.isinf(numbers)

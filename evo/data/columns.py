@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from evo.data.cells import FEW
-from evo.data.spelling import fold
-from evo.data.table import listing
+from evo.data.layout import WORD, kind
+from evo.data.spelling import fold, tidy
+from evo.data.table import listing, text_columns
 from evo.errors import InputError
 
 _UNIT = "sample|subject|patient|participant|individual|specimen|record|case|row|obs|observation"
@@ -20,6 +21,7 @@ IDENTIFIER = "an identifier"
 REPEATING = "an identifier that repeats: --groups keeps its rows together"
 REMARK_NAME = re.compile(r"comments?|notes?|remarks?")
 DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?")
+TELLING_NAME = re.compile(f"{ID_NAME.pattern}|{DATE_NAME.pattern}")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DATE = re.compile(
     rf"(\d{{1,4}}([-/.])\d\d?\2\d{{1,4}}|\d\d?[ -]{_MONTH}[ -]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})"
@@ -67,24 +69,39 @@ def counts_rows(values: np.ndarray) -> bool:
     return len(values) >= 5 and ones.mean() > 0.8 and len(np.unique(values)) > 0.8 * len(values)
 
 
+def plain_identifiers(frame: pd.DataFrame, names: list[str]) -> dict[str, str]:
+    """Long columns of distinct words. Setting them aside first saves cleaning each of them."""
+    found = {}
+    for name in names if len(frame) > 1000 else []:
+        distinct = frame[name].iloc[:1000].dropna().unique()
+        if len(distinct) > 900 and all(kind(tidy(cell)) == WORD for cell in distinct[:100]):
+            found[name] = _text_reason(name, frame[name].to_numpy(object))
+    return {name: reason for name, reason in found.items() if reason}
+
+
 def non_features(X: pd.DataFrame, has_header: bool) -> dict[str, str]:
     """Identifiers, row numbers, dates, free text and empty columns, as name -> reason."""
     is_text = (X.dtypes == "object").to_numpy()
-    reasons = {name: _text_reason(name, X[name].dropna()) for name in X.columns[is_text]}
-    names = X.columns[~is_text]
+    reasons = {name: _text_reason(name, values) for name, values in text_columns(X).items()}
+    names = X.columns[~is_text].tolist()
     block = (X[names] if is_text.any() else X).to_numpy(float)
-    # Only whole numbers can be identifiers, and the first rows rule out most other columns.
-    whole = np.flatnonzero(~(block[:50] % 1 > 0).any(axis=0))
+    # The first rows rule out most columns, which spares wide tables a closer look at each.
+    head = block[:50]
+    steps = np.diff(head, axis=0)
+    ordered = np.maximum((steps > 0).sum(axis=0), (steps == -1).sum(axis=0)) > 0.6 * len(steps)
+    suspect = ordered | np.isnan(head).all(axis=0) | (np.ptp(block, axis=0) == len(X) - 1)
     shuffled = []
-    for position, name in zip(whole, names[whole], strict=True):
-        values = block[:, position][~np.isnan(block[:, position])]
-        if (values != np.floor(values)).any():
+    for position in np.flatnonzero(~(head > np.floor(head)).any(axis=0)):
+        name = names[position]
+        first = not has_header and position == 0 and not is_text[0]
+        if not (suspect[position] or first or TELLING_NAME.fullmatch(words(name))):
             continue
-        unnamed_first = not has_header and name == X.columns[0]
-        n_distinct = len(pd.unique(values))
-        reasons[name] = _number_reason(name, values, n_distinct, unnamed_first)
-        if len(X) >= 20 and n_distinct == len(X) == np.ptp(values) + 1:
-            shuffled.append(name)
+        values = block[:, position][~np.isnan(block[:, position])]
+        if (values == np.floor(values)).all():
+            n_distinct = len(pd.unique(values))
+            reasons[name] = _number_reason(name, values, n_distinct, first)
+            if len(X) >= 20 and n_distinct == len(X) == np.ptp(values) + 1:
+                shuffled.append(name)
     if len(shuffled) <= 2:  # more of them are ranks
         reasons |= dict.fromkeys(shuffled, "row numbers")
     return {name: reason for name in X.columns.tolist() if (reason := reasons.get(name))}
@@ -108,11 +125,12 @@ def _number_reason(name: str, values: np.ndarray, n_distinct: int, first: bool) 
     return None
 
 
-def _text_reason(name: str, values: pd.Series) -> str | None:
-    distinct = values.unique()
+def _text_reason(name: str, values: np.ndarray) -> str | None:
+    values = values[pd.notna(values)]
+    distinct = pd.unique(values)
     if not len(distinct):
         return "empty"
-    if np.mean([bool(DATE.fullmatch(text)) for text in distinct[:100]]) > 0.8:
+    if np.mean([bool(DATE.fullmatch(str(text))) for text in distinct[:100]]) > 0.8:
         return "dates"
     if REMARK_NAME.fullmatch(words(name)):
         return "free text"
@@ -120,6 +138,6 @@ def _text_reason(name: str, values: pd.Series) -> str | None:
         return IDENTIFIER if len(distinct) == len(values) else REPEATING
     if len(distinct) == len(values) > 4 or len(distinct) > max(FEW, len(values) / 2):
         return "an identifier or free text: most values differ"
-    if len(distinct) > 2 * FEW and len({re.sub(r"\d+", "0", text) for text in distinct}) == 1:
+    if len(distinct) > 2 * FEW and len({re.sub(r"\d+", "0", str(t)) for t in distinct}) == 1:
         return REPEATING
     return None

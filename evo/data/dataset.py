@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evo.data.table import listing
+from evo.data.table import listing, text_columns
 
 # A class with fewer rows cannot be in each of the default five folds.
 SMALLEST_CLASS = 5
@@ -68,8 +68,9 @@ class Dataset:
     def schema(self) -> Schema:
         """What `load_features` needs to read new rows alike, as plain JSON. Its order matters."""
         schema: Schema = {name: TARGET if name == self.target else IGNORED for name in self.columns}
-        for name, dtype in self.X.dtypes.items():
-            schema[name] = sorted(self.X[name].dropna().unique()) if dtype == "object" else NUMBER
+        schema |= dict.fromkeys(self.X.columns.tolist(), NUMBER)
+        for name, values in text_columns(self.X).items():
+            schema[name] = sorted(set(values[pd.notna(values)]))
         return schema
 
     def summary(self) -> dict[str, Any]:

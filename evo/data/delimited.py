@@ -12,25 +12,23 @@ import chardet
 import clevercsv
 import pandas as pd
 
-from evo.data.layout import WORD, Layout, find_layout, kind, sample_columns, stray_rows
+from evo.data.layout import Layout, find_layout, sample_columns, stray_rows
 from evo.data.spelling import MISSING, decimal_mark, proved_marks, tidy, to_number, unclear_mark
 from evo.data.table import ROW_NAMES, ReadOptions, Table, check_shape, listing, unique_names
 from evo.errors import InputError
 
-# A table holds too little prose to choose among more code pages than these.
-ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "gb18030", "cp932", "cp949"),
-)
+# A table holds too little prose to tell code pages apart, so the others need --encoding.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 NO_ROWS = "there is a header but no rows of data"
+WIDE = 1000
 HEAD_ROWS = 200
 HEAD_CELLS = 1_000_000
 
 
 @dataclass(frozen=True)
 class Text:
-    """UTF-8 text with Unix line ends, and its dialect."""
+    """Text as `decode` gives it, and its dialect."""
 
     data: bytes
     separator: str = ","
@@ -55,7 +53,7 @@ class Text:
 
 
 def decode(data: bytes, encoding: str | None) -> bytes:
-    """The text as UTF-8 with Unix line ends."""
+    """The text as UTF-8, with a line feed ending each line."""
     encoding = (
         encoding
         or chardet.detect(
@@ -65,15 +63,19 @@ def decode(data: bytes, encoding: str | None) -> bytes:
     if encoding is None:
         raise InputError("this is binary data, not a table in a format that evo reads")
     try:
-        data = data.decode(encoding).removeprefix("\ufeff").encode()
+        if encoding != "ascii" or not data.isascii():
+            data = data.decode(encoding).removeprefix("\ufeff").encode()
     except (UnicodeError, LookupError) as error:
         raise InputError(f"cannot decode the text ({error}). Pass --encoding") from error
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+    return re.sub(rb"\r(?!\n)", b"\n", data) if b"\r" in data else data
 
 
 def read_delimited(data: bytes, options: ReadOptions) -> Table:
     data = decode(data, options.encoding)
-    lines = [line[:2000].decode(errors="ignore").strip() for line in islice(io.BytesIO(data), 100)]
+    head = (
+        line if len(line) < 3000 else line[:500] for line in islice(io.BytesIO(data), HEAD_ROWS)
+    )
+    lines = [line.decode(errors="ignore").strip() for line in head]
     sample = "\n".join([line for line in lines if line and line[0] != "#"][-20:])
     given = SEPARATOR_NAMES.get(options.separator or "", options.separator)
     if given and len(given.encode()) != 1:
@@ -106,14 +108,19 @@ def parse(text: Text, options: ReadOptions, names: list[str] | None = None) -> T
         c: [row[c].strip() for row in body[:50] if c < len(row)] for c in sample_columns(width)
     }
     decimal = options.decimal or _decimal(text, sample, layout.start)
-    # Keep words as they are spelt: pandas would turn TRUE into True.
-    words = {c for c, cells in sample.items() if any(kind(cell, na) == WORD for cell in cells)}
+    # pandas would respell TRUE as True.
+    words = {c for c, cells in sample.items() if {"true", "false"} & set(map(str.lower, cells))}
     frame = _body(text, layout.start, width, decimal, words, na)
 
     strays = stray_rows(frame, header)
     if not text.data.endswith(b"\n") and frame.iloc[-1].count() == 1:
         strays.pop(frame.index[-1], None)  # the start of a row that was cut off
     frame = _trim(text, frame.drop(list(strays)) if strays else frame, header, _usual_length(body))
+
+    if not text.data.endswith(b"\n") and _ends_early(frame.iloc[:, -1]):
+        raise InputError(
+            f"line {frame.index[-1]} seems cut off in its last cell. If it is whole, end the line"
+        )
 
     notes = [] if header else ["There is no header, so columns are named x0, x1, ... (--header)."]
     if above := [r + 1 for r in range(layout.start) if r != layout.header and any(head[r])]:
@@ -169,6 +176,15 @@ def _trim(text: Text, frame: pd.DataFrame, header: list[str] | None, usual: int)
     return frame
 
 
+def _ends_early(column: pd.Series) -> bool:
+    """Whether the last cell is the mere start of one of the categories above it."""
+    last, categories = column.iloc[-1], column.iloc[:-1].unique()
+    if not isinstance(last, str) or len(categories) > len(column) / 5:
+        return False
+    start, words = tidy(last), {tidy(cell).rstrip(".") for cell in categories}
+    return start not in words and any(word.startswith(start) for word in words)
+
+
 def _are_row_names(column: pd.Series) -> bool:
     return column.is_unique and (column.dtype.kind == "O" or bool((column.diff()[1:] == 1).all()))
 
@@ -178,6 +194,8 @@ def _head(text: Text) -> list[list[str]]:
     rows: list[list[str]] = []
     n_rows = n_cells = 0
     for row in text.rows():
+        if text.separator == " " and row[:1] == ["#"]:  # as numpy.savetxt writes its header
+            row[:2] = [" ".join(row[:2])]
         rows.append(row if any(map(str.strip, row)) else [])
         n_rows, n_cells = n_rows + bool(rows[-1]), n_cells + len(row)
         check_shape(1, len(row))
@@ -193,7 +211,7 @@ def _usual_length(rows: list[list[str]]) -> int:
 
 
 def _names(row: list[str], body: list[list[str]]) -> list[str]:
-    names = [re.sub(r"^'(.*)'$", r"\1", tidy(cell)) for cell in row]
+    names = [n[1:-1] if n[:1] == n[-1:] == "'" else n for n in map(tidy, row)]
     names[0] = names[0].removeprefix("# ") if len(names[0].split()) == 2 else names[0]
     longer = [cells for cells in body if len(cells) == len(names) + 1]
     n_named = max(c for c, name in enumerate(names) if name) + 1
@@ -232,7 +250,7 @@ def _body(
                 na_values=MISSING | na,
                 keep_default_na=False,
                 skip_blank_lines=False,
-                low_memory=width < 1000,  # chunks are faster on long tables, slower on wide ones
+                low_memory=width < WIDE,  # chunks are faster on long tables, slower on wide ones
             )
     except pd.errors.ParserError as error:
         if long := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", str(error)):
@@ -240,6 +258,8 @@ def _body(
         if "EOF inside string" in str(error):
             raise InputError("a quotation mark is never closed: is the file cut off?") from error
         raise
+    if width >= WIDE:
+        frame = frame.copy()  # joins the columns into blocks, which speeds up all that follows
     if skipped + len(frame) == n_lines or text.unit != "line":
         frame.index += 1 + (skipped if text.unit == "line" else start)
     else:  # quoted cells span lines

@@ -8,7 +8,7 @@ from statistics import median
 import numpy as np
 import pandas as pd
 
-from evo.data.spelling import NO_NUMBER, any_number, fold, split_unit, tidy
+from evo.data.spelling import NO_NUMBER, any_number, fold, is_number, split_unit, tidy
 
 WORD, NUMBER, GAP = "word", "number", "gap"
 # Enough columns, half from each end, to recognise a header in a very wide table.
@@ -23,9 +23,9 @@ class Layout:
 
 
 def kind(cell: str, na: Collection[str] = ()) -> str:
-    if fold(cell) in NO_NUMBER or cell in na:
+    if cell in na or fold(cell) in NO_NUMBER:
         return GAP
-    return WORD if any_number(split_unit(cell)[0]) is None else NUMBER
+    return NUMBER if is_number(cell) or is_number(split_unit(cell)[0]) else WORD
 
 
 def sample_columns(width: int) -> list[int]:
@@ -60,7 +60,10 @@ def find_layout(rows: list[list[str]], header: bool | None, na: Collection[str])
     first_full = next((r for r in broad if n_numbers[r] > n_words[r] and filled[r] >= usual), 0)
     if named := [r for r in broad if r < first_full and n_words[r] >= max(1, n_numbers[r])]:
         # Group names above the header and units below it have gaps and repeats.
-        top = max(named, key=lambda r: (min(len(set(rows[r]) - {""}), usual), not n_numbers[r]))
+        def rank(r: int) -> tuple[float, bool, bool]:
+            return min(len(set(rows[r]) - {""}), usual), not n_numbers[r], rows[r][0][:1] != "#"
+
+        top = max(named, key=rank)
     else:
         top = next((r for r in broad if filled[r] > usual / 2), broad[0])
         if not header and not _reads_as_names([cells[r] for r in broad if r >= top], numeric):
@@ -109,11 +112,13 @@ def _reads_as_names(rows: list[list[str]], numeric: np.ndarray) -> bool:
 
 def stray_rows(frame: pd.DataFrame, header: list[str] | None) -> dict[int, str]:
     """Rows that are not data, as index -> what they are. Each has a word in its first cell."""
-    used = next((c for c in frame if frame[c].notna().any()), None)
+    used = next((c for c in frame if frame[c].iloc[:1000].notna().any()), None)
     if used is None or frame[used].dtype.kind in "iuf":
         return {}
     first, found = frame[used], {}
-    if header:
+    # A repeated header would have made text of every column with a word for its name.
+    numbers = [c for c, dtype in frame.dtypes[: len(header or ())].items() if dtype.kind in "iuf"]
+    if header and not any(kind(header[c]) == WORD and frame[c].count() for c in numbers):
         cells = first.dropna()
         alike = [cell for cell in cells.unique() if fold(tidy(cell)) == fold(header[used])]
         names = [fold(name) for name in header]
@@ -122,11 +127,20 @@ def stray_rows(frame: pd.DataFrame, header: list[str] | None) -> dict[int, str]:
             if sum(a == b for a, b in zip(row, names, strict=False)) > 0.8 * len(names):
                 found[index] = "a repeated header"
     if frame.shape[1] > used + 2:
-        maybe = frame[frame[used + 1].isna() & first.notna()]
-        for index in maybe.index[maybe.count(axis=1) == 1]:
+        maybe = frame[frame[used + 2].isna()]
+        maybe = maybe[maybe[used].notna()]
+        for index in maybe.index[maybe.count(axis=1) == 1] if len(maybe) else []:
             if kind(tidy(first[index])) == WORD:
                 found[index] = "a title or a remark"
-    data = first.drop(list(found)).dropna()
-    if len(data) and TOTAL.fullmatch(tidy(data.iloc[-1])) and (data == data.iloc[-1]).sum() == 1:
+    counts = frame.iloc[-20:].notna().to_numpy().sum(axis=1)
+    # A footer: short lines of words, below an empty row at the end.
+    for gap in np.flatnonzero(counts == 0):
+        footer = frame.iloc[gap - len(counts) :].dropna(how="all")[used]
+        if counts[gap:].max() <= min(3, counts.max() / 2) and all(
+            kind(tidy(c)) == WORD for c in footer
+        ):
+            found |= dict.fromkeys(footer.index, "a title or a remark")
+    data = first.iloc[-100:].drop(list(found), errors="ignore").dropna()
+    if len(data) and TOTAL.fullmatch(tidy(data.iloc[-1])) and (first == data.iloc[-1]).sum() == 1:
         found[data.index[-1]] = "a row of totals"
     return dict(sorted(found.items()))

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from evo.data.table import text_columns
+
 ROWS_SAMPLED = 5000
 # The share of the target's variation that a near copy leaves unexplained, at most.
 TOLERANCE = 0.05
@@ -28,8 +30,9 @@ def near_target(X: pd.DataFrame, y: np.ndarray, classification: bool) -> list[st
         return numbers.columns[share > 1 - TOLERANCE].tolist()
 
     found = set(numbers.columns[share > 1 - TOLERANCE / 5])
-    for name in [*numbers.columns[share > 0.7], *X.columns.difference(numbers.columns)]:
-        codes = pd.factorize(X[name])[0] + 1
+    likely = {numbers.columns[c]: block[:, c] for c in np.flatnonzero(share > 0.7)}
+    for name, values in (likely | text_columns(X)).items():
+        codes = pd.factorize(values)[0] + 1
         if codes.max() <= min(2 * (y.max() + 1), len(y) / 3):
             table = np.zeros((codes.max() + 1, y.max() + 1))
             np.add.at(table, (codes, y), 1)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evo.data.cells import Cells
-from evo.data.columns import find_column, name_key, non_features
+from evo.data.columns import find_column, name_key, non_features, plain_identifiers
 from evo.data.dataset import IGNORED, NUMBER, TARGET, Dataset, Schema
 from evo.data.groups import beyond_chance, read_groups, row_codes, split_groups_flag, tie_copies
 from evo.data.leaks import near_target
@@ -87,20 +87,16 @@ def load_dataset(
     rows = np.flatnonzero(pd.notna(values))
     task, y = settle_task(name, values[rows], task, categorical, notes)
 
-    ignored = {column: why for column, why in table.ignored.items() if column not in forced}
-    if table.target and table.target not in forced:
+    ignored = dict(table.ignored)
+    if table.target:
         ignored[table.target] = "the source's own target"
-    if group_name is not None and group_name not in forced:
+    if group_name is not None:
         ignored[group_name] = "used for --groups"
+    ignored = {column: why for column, why in ignored.items() if column not in forced}
     ignored |= dict.fromkeys(sorted(dropped), "--drop")
-    not_features = {*ignored, name} if labels is None else set(ignored)
-    if labels is None:
-        ignored.pop(name, None)
-    candidates = [column for column in columns.tolist() if column not in not_features]
-    X = cells.frame(candidates, dict.fromkeys(table.categorical))
-    unfit = non_features(X, table.has_header)
-    ignored |= {c: why for c, why in unfit.items() if c not in forced or why == "empty"}
-    X = X.drop(columns=list(ignored), errors="ignore") if unfit else X
+    candidates = [c for c in columns.tolist() if c not in ignored and (labels or c != name)]
+    X, unfit = _features(cells, candidates, forced)
+    ignored = {column: why for column, why in (ignored | unfit).items() if labels or column != name}
     X = X.iloc[rows].reset_index(drop=True) if len(rows) < len(X) else X
     if X.empty:
         reasons = listing(f"{column} ({why})" for column, why in ignored.items())
@@ -129,6 +125,18 @@ def load_dataset(
         near_target=near_target(X, y, task == CLASSIFICATION),
         notes=list(dict.fromkeys(notes)),
     )
+
+
+def _features(cells: Cells, names: list[str], forced: set[str]) -> tuple[pd.DataFrame, dict]:
+    """The typed features among the named columns, and the reason for leaving out each other."""
+    table = cells.table
+    text = [n for n in names if n not in cells.stored_as_numbers and n not in forced]
+    unfit = plain_identifiers(table.frame, text)
+    X = cells.frame([n for n in names if n not in unfit], dict.fromkeys(table.categorical))
+    for name, why in non_features(X, table.has_header).items():
+        if name not in forced or why == "empty":
+            unfit[name] = why
+    return X.drop(columns=list(unfit), errors="ignore") if unfit else X, unfit
 
 
 def load_features(

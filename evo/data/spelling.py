@@ -56,8 +56,12 @@ def to_number(text: str, mark: str = ".") -> float | None:
     return float(re.sub(f"[{OTHER_MARK[mark]} '’]", "", text).replace(mark, "."))
 
 
+def is_number(text: str) -> bool:
+    return bool(_NUMBER["."].fullmatch(text) or _NUMBER[","].fullmatch(text))
+
+
 def any_number(text: str) -> float | None:
-    """The number in `text` under either decimal mark: enough to tell numbers from words."""
+    """The number in `text` under either decimal mark, the point first."""
     number = to_number(text)
     return to_number(text, ",") if number is None else number
 

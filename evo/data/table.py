@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from evo.errors import InputError
@@ -70,6 +71,12 @@ def unique_names(names: Iterable[str]) -> list[str]:
         taken.add(name)
         unique.append(name)
     return unique
+
+
+def text_columns(X: pd.DataFrame) -> dict[str, np.ndarray]:
+    """The text features as arrays, taken out at once: pandas is slow to hand out columns."""
+    text = X.select_dtypes(exclude="number")
+    return dict(zip(text.columns.tolist(), text.to_numpy(object).T, strict=True))
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:

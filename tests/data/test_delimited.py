@@ -62,6 +62,8 @@ FORMS = {
     "second header": lambda f: insert(f, 12, "\nSecond site\ngröße,mass,site,delta,kind"),
     "empty rows": lambda f: insert(f, 5, "\n  \n,,,,") + ",,,,\n\n",
     "totals and remark": lambda f: text(f) + "Total,120000,,3,\nMeasured in May\n",
+    "footer": lambda f: text(f) + "\nSource: the lab, 2024\n",
+    "numpy.savetxt": lambda f: "# " + text(f, sep=" ", na_rep="nan"),
     "empty columns": lambda f: "".join(f",{line},\n" for line in text(f).splitlines()),
     "header one longer": lambda f: text(f).replace("kind\n", "kind,\n"),
     "rows one longer": lambda f: text(f).replace("\n", ",\n").replace("kind,", "kind"),
@@ -116,6 +118,16 @@ def test_header_can_be_forced_either_way(save):
     assert list(load_dataset(path, target=-1, header=True).X) == ["5", "3"]
 
 
+@pytest.mark.parametrize("name", ["Espèce", "año", "µm °C", "é"])
+def test_one_accented_name_in_a_windows_file(name, save):
+    assert name in load_dataset(save(ROWS.replace("a,", f"{name},", 1).encode("cp1252"))).X
+
+
+def test_other_code_pages_take_a_flag(save):
+    path = save(ROWS.replace("u", "да").encode("cp1251"))
+    assert load_dataset(path, encoding="cp1251").classes == {"v": 150, "да": 150}
+
+
 def test_duplicate_names_become_unique(save):
     dataset = load_dataset(save("a,a,a.1,class\n" + "1,2,3,u\n4,5,6,v\n" * 2))
     assert dataset.X.iloc[0].to_dict() == {"a": 1, "a.2": 2, "a.1": 3}
@@ -164,6 +176,7 @@ BROKEN = {
     "title and header only": ("Survey\n\na,b,class\n,,\n", "no rows"),
     "cut off": (ROWS + "1.5,2", "line 302 has 2 fields"),
     "cut off in the first cell": (ROWS + "ab", "line 302 has 1 field"),
+    "cut off in the last cell": (ROWS.replace("v", "very")[:-2], "line 301 seems cut off"),
     "cut off in quotes": (ROWS + '1,2,3,"u', "cut off"),
     "short row": (ROWS.replace("4.5,5,", "4.5,", 1), "line 3 has 3 fields"),
     "long first row": (ROWS.replace("1.5,", "1,5,", 1), "line 2 has 5 fields"),

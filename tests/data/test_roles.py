@@ -173,3 +173,8 @@ def test_new_rows_without_a_header_keep_their_positions(save):
         assert load_features(save(content), schema, ["x1"])["x1"].tolist() == [1.5]
     with pytest.raises(InputError, match="It has 2 columns"):
         load_features(save("1.5,7\n"), schema, ["x1"])
+
+
+def test_long_column_of_identifiers(load):
+    frame = pd.DataFrame({"tube": [f"t{n}" for n in range(1500)], "a": 0.5, "class": [0, 1] * 750})
+    assert list(load(frame).ignored_columns) == ["tube"]
