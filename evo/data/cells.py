@@ -43,7 +43,7 @@ class Cells:
     def frame(self, names: Sequence[str], text: dict[str, list[str] | None]) -> pd.DataFrame:
         """Type the named columns. Those in `text` stay text, spelt like its categories if given."""
         plain = [name for name in names if name in self.stored_as_numbers and name not in text]
-        block = self.table.frame[plain].to_numpy(float, copy=True, na_value=np.nan)
+        block = self.table.frame[plain].to_numpy(float, copy=True)
         frame = pd.DataFrame(self._blank_codes(block), columns=plain, copy=False)
         if len(plain) == len(names):
             return frame
@@ -67,7 +67,7 @@ class Cells:
         """The column as numbers, or None if it is text. A few words among numbers are an error."""
         if name in self.stored_as_numbers:
             column = self.table.frame[name]
-            return self._blank_codes(column.to_numpy(float, copy=True, na_value=np.nan))
+            return self._blank_codes(column.to_numpy(float, copy=True))
         codes, texts = self._distinct(name)
         if not required and any(map(str.isalpha, texts)) and not re.search(r"\d", "".join(texts)):
             return None

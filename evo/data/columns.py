@@ -89,7 +89,8 @@ def non_features(X: pd.DataFrame, has_header: bool) -> dict[str, str]:
     head = block[:50]
     steps = np.diff(head, axis=0)
     ordered = np.maximum((steps > 0).sum(axis=0), (steps == -1).sum(axis=0)) > 0.6 * len(steps)
-    suspect = ordered | np.isnan(head).all(axis=0) | (np.ptp(block, axis=0) == len(X) - 1)
+    all_differ = np.diff(np.sort(head, axis=0), axis=0).all(axis=0)
+    suspect = ordered | all_differ | np.isnan(head).all(axis=0)
     shuffled = []
     for position in np.flatnonzero(~(head > np.floor(head)).any(axis=0)):
         name = names[position]

@@ -1,5 +1,6 @@
 """A data set ready for a search, and its description."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -62,7 +63,7 @@ class Dataset:
         """Label -> count, or None for regression."""
         if self.task == "regression":
             return None
-        return {str(c): int(n) for c, n in zip(*np.unique(self.y, return_counts=True), strict=True)}
+        return {str(label): n for label, n in sorted(Counter(self.y.tolist()).items())}
 
     @property
     def schema(self) -> Schema:

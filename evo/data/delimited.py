@@ -54,16 +54,17 @@ class Text:
 
 def decode(data: bytes, encoding: str | None) -> bytes:
     """The text as UTF-8, with a line feed ending each line."""
+    is_ascii = data.isascii()
     encoding = (
         encoding
         or chardet.detect(
-            data, max_bytes=10_000 if data.isascii() else len(data), include_encodings=ENCODINGS
+            data, max_bytes=10_000 if is_ascii else len(data), include_encodings=ENCODINGS
         )["encoding"]
     )
     if encoding is None:
         raise InputError("this is binary data, not a table in a format that evo reads")
     try:
-        if encoding != "ascii" or not data.isascii():
+        if encoding != "ascii" or not is_ascii:
             data = data.decode(encoding).removeprefix("\ufeff").encode()
     except (UnicodeError, LookupError) as error:
         raise InputError(f"cannot decode the text ({error}). Pass --encoding") from error

@@ -46,7 +46,7 @@ def row_codes(X: pd.DataFrame) -> np.ndarray:
     block = (X.drop(columns=list(text)) if text else X).to_numpy(float)
     # Only rows that agree in a weighted sum of some columns need comparing in full.
     sums = np.zeros(len(X))
-    for n, column in enumerate(block.T[:: max(1, block.shape[1] // 25)]):
+    for n, column in enumerate(block.T[:: max(1, block.shape[1] // 16)]):
         sums += np.where(np.isnan(column), np.pi, column) / (np.e + n * n)
     rows = np.flatnonzero(pd.Series(sums).duplicated(keep=False))
     words = [pd.factorize(values[rows])[0] for values in text.values()]

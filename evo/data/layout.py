@@ -40,7 +40,8 @@ def find_layout(rows: list[list[str]], header: bool | None, na: Collection[str])
     width = int(median([len(row) for row in rows if any(row)][-20:]))
     columns = sample_columns(width)
     cells = [[tidy(row[c]) if c < len(row) else "" for c in columns] for row in rows]
-    kinds = np.array([[kind(cell, na) for cell in row] for row in cells])
+    kind_of = {cell: kind(cell, na) for cell in set().union(*cells)}
+    kinds = np.array([[kind_of[cell] for cell in row] for row in cells])
     # A title, a comment or a line of export details is much narrower than the table.
     broad = [
         r

@@ -140,7 +140,7 @@ def settle_task(
     name: str, values: np.ndarray, task: str | None, categorical: bool, notes: list[str]
 ) -> tuple[str, np.ndarray]:
     """The task, and `values` (none missing) in the type that scikit-learn wants for it."""
-    counts = pd.Series(values).value_counts()
+    counts = pd.Series(values, dtype=values.dtype).value_counts()
     if len(counts) < 2:
         found = f"a single class or value, '{counts.index[0]}'" if len(counts) else "no values"
         raise InputError(f"the target '{name}' has {found}. At least two are needed")
