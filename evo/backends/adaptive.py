@@ -2,6 +2,7 @@
 
 import math
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
@@ -13,7 +14,8 @@ from evo.backends.serial import Function, Map
 from evo.backends.shipping import Parcel, run_for
 from evo.errors import InputError
 
-SERIAL_SECONDS = 2.0  # about what a worker takes to start: a shorter job never starts one
+SERIAL_SECONDS = 1.5  # about what a worker takes to start: a shorter job never starts one
+BUSY_MACHINE_SECONDS = 45  # with no idle core, that start would come out of this process's time
 SHORTEST_SHARED_CALL = 0.01  # seconds of work below which a call is quicker in one process
 SHORT_TASK_SECONDS = 0.2
 
@@ -26,9 +28,9 @@ class AdaptiveMap(LocalMap):
         self._task_seconds: dict[Parcel, float] = {}
         self._offer: tuple[Parcel, Schedule] | None = None  # the latest call worth sharing
         self._recruiting = False
-        # A timer, because this thread may be inside one long task when the time comes.
-        self._timer = threading.Timer(0.2 if spare_workers else SERIAL_SECONDS, self._recruit)
-        self._timer.start()
+        self._closed = threading.Event()
+        # A thread, because this one may be inside a long task when the time comes.
+        threading.Thread(target=self._recruit_when_it_pays, daemon=True).start()
 
     def __call__(self, function: Function, tasks: Iterable[Any]) -> Iterator[Any]:
         try:
@@ -48,7 +50,7 @@ class AdaptiveMap(LocalMap):
             yield result
 
     def close(self) -> None:
-        self._timer.cancel()
+        self._closed.set()
         super().close()
 
     def _pays(self, parcel: Parcel, schedule: Schedule) -> bool:
@@ -72,7 +74,22 @@ class AdaptiveMap(LocalMap):
         else:
             schedule.wait()
 
-    def _recruit(self) -> None:
+    def _recruit_when_it_pays(self) -> None:
+        deadline = time.monotonic() + BUSY_MACHINE_SECONDS
+        if self._closed.wait(0.2 if spare_workers else SERIAL_SECONDS):
+            return
+        while time.monotonic() < deadline and _idle_cores() < 0.5:
+            if self._closed.is_set():
+                return
         self._recruiting = True
+        self._recruit()
+
+    def _recruit(self) -> None:
         if offer := self._offer:
             self._join(*offer, beside_caller=True)
+
+
+def _idle_cores() -> float:
+    import psutil
+
+    return sum(1 - load / 100 for load in psutil.cpu_percent(interval=0.3, percpu=True))

@@ -114,6 +114,7 @@ def test_all_cores_starts_no_worker_for_a_short_job(monkeypatch):
 @several_cores
 def test_all_cores_brings_in_a_worker_during_one_long_task(monkeypatch, tmp_path):
     monkeypatch.setattr(adaptive, "SERIAL_SECONDS", 0.1)
+    monkeypatch.setattr(adaptive, "BUSY_MACHINE_SECONDS", 0)
 
     def meet(task):
         (tmp_path / str(task)).touch()

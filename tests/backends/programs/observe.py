@@ -14,7 +14,9 @@ import psutil
 from backend import choose
 from threadpoolctl import threadpool_info
 
-from evo.backends import open_map
+from evo.backends import adaptive, open_map
+
+adaptive.BUSY_MACHINE_SECONDS = 0  # other tests may be using the cores
 
 
 class Traced:
