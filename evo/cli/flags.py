@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, is_dataclass
+from dataclasses import asdict, dataclass, fields, is_dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -50,6 +50,11 @@ class ReadFlags:
         """The flags that were given, as plain JSON values."""
         return {name: value for name, value in asdict(self).items() if value not in (None, [])}
 
+    def reading(self) -> dict[str, Any]:
+        """Those of the keywords that say how to read a file."""
+        names = {field.name for field in fields(ReadFlags)}
+        return {name: value for name, value in self.keywords().items() if name in names}
+
 
 @dataclass
 class DataFlags(ReadFlags):
@@ -80,17 +85,17 @@ def expand_flags(command: Callable[..., None]) -> Callable[..., None]:
     parameters: list[inspect.Parameter] = []
     for name, parameter in inspect.signature(command, eval_str=True).parameters.items():
         if isinstance(parameter.annotation, type) and is_dataclass(parameter.annotation):
-            fields = inspect.signature(parameter.annotation).parameters
-            bundles[name] = parameter.annotation, fields
-            parameters += fields.values()
+            flags = inspect.signature(parameter.annotation).parameters
+            bundles[name] = parameter.annotation, flags
+            parameters += flags.values()
         else:
             parameters.append(parameter)
 
     @functools.wraps(command)
     def expanded(**values: Any) -> None:
         bundled = {
-            name: bundle(**{field: values.pop(field) for field in fields})
-            for name, (bundle, fields) in bundles.items()
+            name: bundle(**{flag: values.pop(flag) for flag in flags})
+            for name, (bundle, flags) in bundles.items()
         }
         command(**values, **bundled)
 

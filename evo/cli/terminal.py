@@ -1,18 +1,11 @@
 """Terminal output in which users' text stays text: no markup, no control characters."""
 
 import json
-import re
 import sys
 from collections.abc import Iterable
 from typing import Any
 
-# Control characters, line separators, and the marks that reverse the direction of text.
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-
-
-def printable(text: object) -> str:
-    """The text on one line, with control characters written as escapes such as \\x1b."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], str(text))
+from evo.report.text import printable
 
 
 def say(text: object = "", *, stderr: bool = False) -> None:

@@ -4,19 +4,8 @@ import sys
 
 import pytest
 
-from evo.cli.app import main
 from evo.cli.flags import DataFlags
 from evo.errors import InputError, RunError
-
-
-@pytest.fixture
-def evo(capsys):
-    def run(*args):
-        with pytest.raises(SystemExit) as end:
-            main([str(arg) for arg in args])
-        return end.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_json_and_flags(evo, tmp_path):

@@ -1,0 +1,16 @@
+import pytest
+
+from evo.cli.app import main
+
+
+@pytest.fixture
+def evo(capsys, tmp_path, monkeypatch):
+    """Run a command in an empty folder; give its exit status, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*args):
+        with pytest.raises(SystemExit) as end:
+            main([str(arg) for arg in args])
+        return end.value.code, *capsys.readouterr()
+
+    return run
