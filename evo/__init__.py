@@ -1,3 +1,54 @@
 """Genetic feature selection and model design for scikit-learn."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 __version__ = "0.1.0"
+
+# Names load on first use, so that `evo --help` does not wait for scikit-learn.
+_MODULES = {
+    "evo.data": ["hue_histogram", "load_dataset"],
+    "evo.engine.loop": ["Progress"],
+    "evo.engine.problem": ["Problem"],
+    "evo.engine.toolboxes": [
+        "classic_toolbox",
+        "informed_toolbox",
+        "nsga2_toolbox",
+        "random_toolbox",
+    ],
+    "evo.errors": ["InputError", "RunError"],
+    "evo.search.selector": ["GeneticSelectorCV"],
+    "evo.search.tuner": ["GeneticSearchCV"],
+    "evo.space": ["Categorical", "Integer", "Layers", "Real", "mlp_space"],
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
+__all__ = list(_HOMES)
+
+if TYPE_CHECKING:
+    from evo.data import hue_histogram as hue_histogram
+    from evo.data import load_dataset as load_dataset
+    from evo.engine.loop import Progress as Progress
+    from evo.engine.problem import Problem as Problem
+    from evo.engine.toolboxes import classic_toolbox as classic_toolbox
+    from evo.engine.toolboxes import informed_toolbox as informed_toolbox
+    from evo.engine.toolboxes import nsga2_toolbox as nsga2_toolbox
+    from evo.engine.toolboxes import random_toolbox as random_toolbox
+    from evo.errors import InputError as InputError
+    from evo.errors import RunError as RunError
+    from evo.search.selector import GeneticSelectorCV as GeneticSelectorCV
+    from evo.search.tuner import GeneticSearchCV as GeneticSearchCV
+    from evo.space import Categorical as Categorical
+    from evo.space import Integer as Integer
+    from evo.space import Layers as Layers
+    from evo.space import Real as Real
+    from evo.space import mlp_space as mlp_space
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'evo' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""The one generational loop, over a DEAP toolbox. No scikit-learn, no files."""

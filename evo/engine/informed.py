@@ -1,0 +1,80 @@
+"""The operators that use a feature ranking. docs/method.md gives the reasons for them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from evo.engine.operators import flip_balanced
+from evo.engine.problem import Problem
+from evo.space import BitString, Individual, MaskSpace
+
+P = dict(noise=0.5, spread=0.4, tail=2.0, rate=0.05, half=300.0, shrink=1.0)
+
+
+class Informed:
+    """Starts near the ranking's top, mutates toward it, and ends on a compromise with it."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.space, self.rng = problem, problem.space, problem.rng
+
+    @property
+    def masks(self) -> MaskSpace:
+        """The space of masks, for the operators that are registered only with one."""
+        assert self.space.masks is not None
+        return self.space.masks
+
+    @cached_property
+    def _ranks(self) -> NDArray[np.float64]:
+        """Each bit's rank from 1, in units of the prior's own subset."""
+        prior = self.problem.prior
+        return (prior.order.argsort() + 1) / self.masks.top(prior.order, prior.size).sum()
+
+    @cached_property
+    def _cumulative(self) -> NDArray[np.float64]:
+        totals = np.cumsum((1 + self._ranks) ** -P["tail"])
+        return totals / totals[-1]
+
+    def population(self, n: int) -> list[Individual]:
+        """Give the prior's subset, small ones that open the Pareto front, and variants of it."""
+        if self.space.masks is None:
+            return self._with_params([()] * n)
+        prior = self.problem.prior
+        ladder = [prior.size, *(2**step for step in range(n // 4) if 2**step < prior.size)]
+        sizes = prior.size * self.rng.lognormal(0, P["spread"], n - len(ladder))
+        exact = [self.masks.top(prior.order, size) for size in ladder]
+        return self._with_params(exact + [self._variant(size) for size in sizes])
+
+    def all_sizes(self, n: int) -> list[Individual]:
+        """Give top-ranked subsets of every order of magnitude."""
+        sizes = np.geomspace(self.masks.min_features, self.masks.max_features, n)
+        return self._with_params([self._variant(size) for size in sizes])
+
+    def mutate(self, mask: BitString, rng: Generator) -> tuple[BitString]:
+        """Flip some chosen bits off, and as many on, the well-ranked ones most often."""
+        return flip_balanced(mask, rng, self._cumulative, P["rate"])
+
+    def propose(self, population: Sequence[Individual]) -> Individual:
+        """Blend the population's vote with the ranking. More rows give the vote more weight."""
+        prior = self.problem.prior
+        trust = prior.n_rows / (prior.n_rows + P["half"])
+        masks = np.array([self.space.parts(individual)[0].bits for individual in population])
+        merit = trust * masks.mean(axis=0) + (1 - trust) / (1 + self._ranks**2)
+        evolved = np.median([self.masks.size(mask) for mask in masks])
+        size = round(evolved**trust * prior.size ** (1 - trust))
+        bits = self.masks.top(np.argsort(-merit, kind="stable"), size)
+        leader = max(population, key=lambda individual: individual.fitness)
+        return self.space.individual(bits, self.space.parts(leader)[1])
+
+    def _variant(self, size: float) -> NDArray[np.bool_]:
+        jittered = np.log(self._ranks) + self.rng.normal(0, P["noise"], len(self._ranks))
+        return self.masks.top(jittered.argsort(), round(size))
+
+    def _with_params(self, masks: Sequence[object]) -> list[Individual]:
+        """Give the first individual the estimator's own settings, and the others random ones."""
+        params = self.space.params
+        settings = [params.encode(self.problem.own_params, self.rng)]
+        settings += [params.sample(self.rng) for _ in masks[1:]]
+        return [self.space.individual(*parts) for parts in zip(masks, settings, strict=True)]

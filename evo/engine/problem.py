@@ -1,0 +1,49 @@
+"""What a toolbox function is given."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from evo.space import Space
+
+
+class Prior(NamedTuple):
+    """What is known about a mask's bits before the search."""
+
+    order: NDArray[np.intp]  # the bits, most promising first
+    size: int  # how many columns of that order cross-validate well
+    n_rows: int
+
+
+@dataclass
+class Problem:
+    """The space to search, and what a search of it can start from.
+
+    Attributes
+    ----------
+    space : Space
+        Builds, samples and repairs individuals.
+    rng : numpy.random.Generator
+        The search's own generator.
+    population_size : int
+    own_params : mapping
+        The estimator's own settings.
+    """
+
+    space: Space
+    rng: Generator
+    population_size: int
+    own_params: Mapping[str, Any] = field(default_factory=dict)
+    find_prior: Callable[[], Prior] | None = field(default=None, repr=False)
+
+    @cached_property
+    def prior(self) -> Prior:
+        """The feature ranking. It costs fits, so it is made when an operator first asks."""
+        if self.find_prior is None:
+            raise RuntimeError("Only the operators of a feature search can read problem.prior.")
+        return self.find_prior()

@@ -1,0 +1,1 @@
+"""(candidate, fold) -> score, as a pure, picklable function. It knows nothing of the GA."""

@@ -1,0 +1,1 @@
+"""Numerical code, compiled by numba. No estimators, no I/O."""

@@ -1,0 +1,53 @@
+"""How kernels are compiled, and the arithmetic that they share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numba.core import event
+
+F = np.float32
+# Reordering lets loops vectorise. NaN and infinity keep their meaning, unlike in full fast-math.
+OPTIONS: dict[str, Any] = {
+    "fastmath": {"contract", "reassoc", "nsz"},
+    "error_model": "numpy",
+    "nogil": True,
+}
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile on first use, and keep the result on disk where some folder can be written."""
+    try:
+        return njit(cache=True, **OPTIONS)(function)
+    except RuntimeError:  # a read-only install and home folder
+        return njit(**OPTIONS)(function)
+
+
+class CompileNotice(event.Listener):
+    """Calls ``notify`` once if a kernel has to be compiled while it is installed."""
+
+    def __init__(self, notify: Callable[[], None]) -> None:
+        self._pending = [notify]
+
+    def on_start(self, started: Any) -> None:
+        if self._pending and started.data["dispatcher"].__module__.startswith(__package__):
+            self._pending.pop()()
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+    def installed(self) -> Any:
+        """Listen for the length of a ``with`` block."""
+        return event.install_listener("numba:compile", self)
+
+
+@njit(fastmath={"contract"}, error_model="numpy")
+def exp_negative(x: Any) -> Any:
+    """Give exp(x) for a float32 x <= 0, within 2e-7. Unlike libm's, it vectorises."""
+    x = F(-80) if x < F(-80) else x
+    k = np.int32(x * F(1.442695041) - F(0.5))
+    r = x - F(k) * F(0.693359375) + F(k) * F(2.12194440e-4)  # ln 2 in two parts
+    tail = F(1 / 24) + r * (F(1 / 120) + r * (F(1 / 720) + r * F(1 / 5040)))
+    series = F(1) + r * (F(1) + r * (F(1 / 2) + r * (F(1 / 6) + r * tail)))
+    return series * np.int32((k + 127) << 23).view(np.float32)

@@ -1,0 +1,177 @@
+"""A multi-layer perceptron's forward pass, backward pass and stochastic updates, in float32.
+
+All parameters are one vector: every layer's weights, then every layer's biases. ``layout`` has
+a row for each layer, the input included: its units, and where its weights, biases and units
+start. Activations and deltas live in flat buffers with room for one batch.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from evo.objective.kernels.compile import F, exp_negative, kernel
+
+IDENTITY, LOGISTIC, TANH, RELU, SOFTMAX = range(5)
+EPSILON = 2.0**-52  # where scikit-learn clips probabilities
+TINY = F(1e-18)  # smaller values become 0, as denormal numbers are very slow
+
+
+@kernel
+def _units(buffer: Any, layout: Any, layer: int, n: int) -> Any:
+    start, width = layout[layer, 3] * n, layout[layer, 0]
+    return buffer[start : start + n * width].reshape(n, width)
+
+
+@kernel
+def _weights(theta: Any, layout: Any, layer: int) -> Any:
+    start, fan_in, fan_out = layout[layer, 1], layout[layer - 1, 0], layout[layer, 0]
+    return theta[start : start + fan_in * fan_out].reshape(fan_in, fan_out)
+
+
+@kernel
+def _activate(z: Any, kind: int) -> None:
+    if kind == RELU:
+        for t in range(len(z)):
+            z[t] = F(0) if z[t] < 0 else z[t]
+    elif kind == LOGISTIC:
+        for t in range(len(z)):
+            e = exp_negative(-min(abs(z[t]), F(30)))
+            z[t] = (e if z[t] < 0 else F(1)) / (F(1) + e)
+    elif kind == TANH:
+        for t in range(len(z)):
+            e = exp_negative(F(-2) * abs(z[t]))
+            z[t] = (e - F(1) if z[t] < 0 else F(1) - e) / (F(1) + e)
+
+
+@kernel
+def _chain(delta: Any, a: Any, kind: int) -> None:
+    """Multiply deltas by the activation's slope, written in terms of its output."""
+    if kind == RELU:
+        for t in range(len(a)):
+            delta[t] = F(0) if a[t] == 0 else delta[t]
+    elif kind == LOGISTIC:
+        for t in range(len(a)):
+            delta[t] *= a[t] * (F(1) - a[t])
+    elif kind == TANH:
+        for t in range(len(a)):
+            delta[t] *= F(1) - a[t] * a[t]
+
+
+@kernel
+def forward(theta: Any, layout: Any, hidden: int, X: Any, rows: Any, A: Any) -> Any:
+    """Give the output layer's values on ``X[rows]``, before its activation."""
+    n = len(rows)
+    a = _units(A, layout, np.int64(0), n)
+    for t in range(n):
+        row = rows[t]
+        for f in range(X.shape[1]):
+            a[t, f] = X[row, f]
+    for layer in range(1, len(layout)):
+        z, bias = _units(A, layout, layer, n), theta[layout[layer, 2] :]
+        np.dot(a, _weights(theta, layout, layer), z)
+        for t in range(n):
+            for u in range(z.shape[1]):
+                z[t, u] += bias[u]
+        if layer < len(layout) - 1:
+            _activate(z.reshape(z.size), hidden)
+        a = z
+    return a
+
+
+@kernel
+def _output_loss(z: Any, output: int, y: Any, w: Any, rows: Any, delta: Any) -> float:
+    """Give the weighted sum of the rows' losses, and write its slope in ``z`` into ``delta``."""
+    loss, width = 0.0, z.shape[1]
+    for t in range(len(rows)):
+        target, weight = y[rows[t]], w[rows[t]]
+        if output == IDENTITY:
+            delta[t, 0] = (z[t, 0] - target) * weight
+            loss += 0.5 * weight * (z[t, 0] - target) ** 2
+            continue
+        if output == LOGISTIC:  # by the wrong class's probability, which stays exact near 0
+            sign = F(1) if target else F(-1)
+            e = exp_negative(-min(abs(z[t, 0]), F(40)))
+            wrong, right = (e, F(1)) if sign * z[t, 0] > 0 else (F(1), e)
+            delta[t, 0] = -sign * weight * wrong / (F(1) + e)
+            p = np.float64(right) / (1.0 + e)
+        else:
+            top, total = z[t, 0], 0.0
+            for u in range(width):
+                top = max(top, z[t, u])
+            for u in range(width):
+                delta[t, u] = exp_negative(max(z[t, u] - top, F(-40)))
+                total += delta[t, u]
+            p, scale = delta[t, int(target)] / total, F(weight / total)
+            for u in range(width):
+                delta[t, u] *= scale
+            delta[t, int(target)] = weight * (p - 1)
+        loss -= weight * np.log(max(p, EPSILON))
+    return loss
+
+
+@kernel
+def backward(theta: Any, grad: Any, rows: Any, net: Any) -> float:
+    """Give the penalised mean loss on some training rows, and write its gradient."""
+    layout, hidden, output, alpha, X, y, w, A, D = net
+    n, last = len(rows), len(layout) - 1
+    z = forward(theta, layout, hidden, X, rows, A)
+    loss = _output_loss(z, output, y, w, rows, _units(D, layout, last, n))
+    for layer in range(last, 0, -1):
+        a, delta = _units(A, layout, layer - 1, n), _units(D, layout, layer, n)
+        np.dot(a.T, delta, _weights(grad, layout, layer))
+        bias = grad[layout[layer, 2] :]
+        for u in range(delta.shape[1]):
+            bias[u] = 0
+        for t in range(n):
+            for u in range(delta.shape[1]):
+                bias[u] += delta[t, u]
+        if layer > 1:
+            below = _units(D, layout, layer - 1, n)
+            np.dot(delta, _weights(theta, layout, layer).T, below)
+            _chain(below.reshape(a.size), a.reshape(a.size), hidden)
+    total_weight = squares = 0.0
+    for t in range(n):
+        total_weight += w[rows[t]]
+    for t in range(layout[1, 2]):
+        squares += np.float64(theta[t]) * np.float64(theta[t])
+        grad[t] += F(alpha) * theta[t]
+    share = F(1 / total_weight)
+    for t in range(len(grad)):
+        grad[t] *= share
+    return (loss + 0.5 * alpha * squares) / total_weight
+
+
+@kernel
+def _flushed(x: Any) -> Any:
+    return F(0) if abs(x) < TINY else x
+
+
+@kernel
+def epoch(theta: Any, state: Any, step: int, order: Any, batch: int, rule: Any, net: Any) -> float:
+    """Pass once over the rows in ``order``, after ``step`` updates, and give the mean loss.
+
+    ``state`` holds the gradient and two moments. Adam is from Kingma and Ba, "Adam: a method
+    for stochastic optimization" (2015).
+    """
+    adam, nesterov, rate, beta1, beta2, epsilon = rule
+    grad, m, v = state[0], state[1], state[2]
+    b1, b2, c1, c2, eps = F(beta1), F(beta2), F(1 - beta1), F(1 - beta2), F(epsilon)
+    loss = 0.0
+    for start in range(0, len(order), batch):
+        rows = order[start : start + batch]
+        loss += backward(theta, grad, rows, net) * len(rows)
+        step += 1
+        if adam:
+            eta = F(rate * np.sqrt(1 - beta2**step) / (1 - beta1**step))
+            for t in range(len(theta)):
+                g = _flushed(grad[t])
+                m[t] = _flushed(b1 * m[t] + c1 * g)
+                v[t] = max(b2 * v[t] + c2 * g * g, TINY * TINY)
+                theta[t] = _flushed(theta[t] - eta * m[t] / (np.sqrt(v[t]) + eps))
+        else:
+            for t in range(len(theta)):
+                m[t] = _flushed(b1 * m[t] - F(rate) * grad[t])
+                theta[t] = _flushed(
+                    theta[t] + (b1 * m[t] - F(rate) * grad[t] if nesterov else m[t])
+                )
+    return loss / len(order)

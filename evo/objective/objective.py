@@ -1,0 +1,133 @@
+"""Score one candidate on one fold, with the quickest evaluator that gives scikit-learn's answer."""
+
+import math
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_classifier
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+
+from evo.fold_result import FoldResult
+from evo.objective.data import Data, Fold, Indices
+from evo.objective.estimators import configured, last_step
+from evo.objective.evaluators import COMPILED, Compiled, General, Unsupported
+from evo.objective.predictions import Predictions
+from evo.objective.quiet import quiet
+from evo.objective.scoring import Scoring
+from evo.objective.tables import Tables, steps_before_model
+from evo.space import Candidate, ParamSpace
+
+
+class Objective:
+    """A pure, picklable function from a candidate and a fold's number to a `FoldResult`.
+
+    Attributes
+    ----------
+    description : str
+        Which evaluator runs, and why.
+    is_plain : bool
+        Whether every fit is the user's own estimator on the user's own data.
+    """
+
+    def __init__(
+        self,
+        estimator: Any,
+        params: ParamSpace,
+        data: Data,
+        splits: Sequence[tuple[Indices, Indices]],
+        scoring: Scoring,
+        seed: int,
+        fast: bool = True,
+    ) -> None:
+        self.params, self.scoring = params, scoring
+        self.folds = [Fold(data, train, test) for train, test in splits]
+        self._whole = General(estimator, seed)
+        self._prefix, model = last_step(estimator)
+        self._tables: Tables | None = None
+        self._compiled: Compiled | None = None
+        with quiet:
+            why = self._prepare_tables(estimator, data) if fast else "fast=False"
+        if self._tables:
+            self._model = General(model, seed)
+            self._settings = configured(model, {}, seed).get_params()
+            why = self._choose_compiled(model, data)
+            if why and not steps_before_model(estimator) and not isinstance(data.X, np.ndarray):
+                self._tables = None  # the model gets its DataFrame
+        self.is_plain = not self._compiled and not (self._tables and steps_before_model(estimator))
+        self.description = f"general: {why}"
+        if self._compiled:
+            self.description = f"{self._compiled.name}: it reproduces {type(model).__name__}"
+
+    def __call__(self, candidate: Candidate, fold: int, plain: bool = False) -> FoldResult:
+        """Score a candidate; any error of the estimator or the scorer becomes a failed result."""
+        try:
+            return self.score(candidate, fold, plain)
+        except Exception as error:
+            return FoldResult(math.nan, math.nan, 0, 0, f"{type(error).__name__}: {error}")
+
+    def score(self, candidate: Candidate, fold: int, plain: bool = False) -> FoldResult:
+        """Score a candidate, or raise. ``plain`` asks for the user's whole estimator."""
+        with quiet, np.errstate(all="ignore"):
+            started = time.perf_counter()
+            predictions = self.predict(candidate, self.folds[fold], plain)
+            fitted = time.perf_counter()
+            score, fitness = self.scoring(predictions, self.folds[fold])
+        return FoldResult(score, fitness, fitted - started, time.perf_counter() - fitted)
+
+    def predict(self, candidate: Candidate, fold: Fold, plain: bool = False) -> Predictions:
+        """Fit a candidate on a fold's training rows."""
+        params, columns = self.params.decode(candidate.alleles), candidate.columns
+        if plain or not self._tables or (table := self._tables.get(fold, columns)) is None:
+            return self._whole.predict(fold, columns, params)
+        params = {name.removeprefix(self._prefix): value for name, value in params.items()}
+        if (
+            self._compiled
+            and (fold.data.classes is None or len(fold.present) > 1)
+            and not self._compiled.obstacle(type(self._model.estimator), params)
+        ):
+            try:
+                return self._compiled.predict(table, fold, self._settings | params)
+            except Unsupported:
+                pass
+        return self._model.predict_table(table, fold, params)
+
+    def _prepare_tables(self, estimator: Any, data: Data) -> str:
+        """Share the preprocessing among candidates, or say why not."""
+        if not self.scoring.needs_only_predictions:
+            return "the scorer may need the estimator itself"
+        if not all(name.startswith(self._prefix) for name in self.params.dimensions):
+            return "the preprocessing is searched too"
+        if isinstance(estimator, Pipeline) and type(estimator) is not Pipeline:
+            return f"{type(estimator).__name__} is not a plain Pipeline"
+        if get_tags(estimator).input_tags.pairwise:
+            return "X is a precomputed kernel"
+        steps = steps_before_model(estimator)
+        if not steps and not any(type(last_step(estimator)[1]) in c.models for c in COMPILED):
+            return f"there is no compiled {type(last_step(estimator)[1]).__name__}"
+        tables = Tables(steps, data.X)
+        if not (why := tables.obstacle(self.folds[0])):
+            self._tables = tables
+        return why
+
+    def _choose_compiled(self, model: Any, data: Data) -> str:
+        """Find a compiled evaluator, or say why there is none."""
+        compiled = next((each for each in COMPILED if type(model) in each.models), None)
+        if compiled is None:
+            return f"there is no compiled {type(model).__name__}"
+        if data.targets is None or is_classifier(model) != (data.classes is not None):
+            return "the target is not a single column"
+        searched = {n.removeprefix(self._prefix): d for n, d in self.params.dimensions.items()}
+        fixed = {name: value for name, value in self._settings.items() if name not in searched}
+        ends = [
+            {name: dimension.decode([gene.alleles()[end] for gene in dimension.genes])}
+            for name, dimension in searched.items()
+            for end in (0, -1)
+        ]
+        for settings in [fixed, *ends]:
+            if why := compiled.obstacle(type(model), settings):
+                return why
+        self._compiled = compiled
+        return ""

@@ -1,0 +1,203 @@
+"""What the two estimators share."""
+
+import math
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import ExitStack
+from copy import deepcopy
+from typing import Any, ClassVar, Self
+
+from sklearn.base import BaseEstimator, MetaEstimatorMixin
+from sklearn.metrics import check_scoring
+from sklearn.utils import get_tags
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from evo.engine.loop import Budget, Progress
+from evo.errors import InputError
+from evo.objective.data import Data, Indices, take
+from evo.objective.estimators import configured, fit
+from evo.objective.scoring import call_scorer
+from evo.search import inputs
+from evo.search.checkpoint import open_journal
+from evo.search.folds import make_splits
+from evo.search.progress import announce_compiling, progress_bar
+from evo.search.results import cv_results
+from evo.search.run import Outcome, Plan, run_search
+from evo.space import MaskSpace, ParamSpace, Space
+
+
+def _delegate(name: str) -> Any:
+    """Make a method that calls the best estimator's, and exists only where that one does."""
+
+    def exists(search: "GeneticSearchBase") -> bool:
+        if not search.refit:
+            raise AttributeError(f"{name} needs refit=True.")
+        model = getattr(search, "best_estimator_", search.estimator)
+        return hasattr(search.resolve([[0]], [0])[0] if model is None else model, name)
+
+    def method(self: "GeneticSearchBase", X: Any) -> Any:
+        X = self._model_input(X)
+        return getattr(self.best_estimator_, name)(X)
+
+    method.__name__, method.__doc__ = name, f"Call ``{name}`` of the best estimator."
+    return available_if(exists)(method)
+
+
+class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
+    """Fits by evolving candidates, and predicts with the winner."""
+
+    _default_population: ClassVar[int]
+    _default_evaluations: ClassVar[int]
+    __metadata_request__fit: ClassVar = {"groups": True, "sample_weight": True}
+    __metadata_request__score: ClassVar = {"sample_weight": True}
+
+    def _store(self, arguments: dict[str, Any]) -> None:
+        """Keep a constructor's arguments as they are."""
+        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
+
+    @abstractmethod
+    def resolve(self, X: Any, y: Any) -> tuple[Any, Any]:
+        """Give the estimator and the param_space that ``fit`` would use, defaults filled in."""
+
+    def _check_X(self, X: Any) -> Any:
+        return X
+
+    def _masks(self, X: Any) -> MaskSpace | None:
+        return None
+
+    def _wants_top_score(self) -> bool:
+        if self.winner not in ("auto", "top_score"):
+            raise InputError(f"winner must be 'auto' or 'top_score', got {self.winner!r}.")
+        return self.winner == "top_score"
+
+    def fit(self, X: Any, y: Any, *, groups: Any = None, sample_weight: Any = None) -> Self:
+        """Run the search, then fit the winner on all rows.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame of shape (n_rows, n_features)
+        y : array of shape (n_rows,) or (n_rows, n_outputs)
+        groups : array of shape (n_rows,), optional
+            Rows of one group, such as a subject, never straddle the folds of an integer ``cv``.
+        sample_weight : array of shape (n_rows,), optional
+            Weights for fitting the model and for scoring.
+        """
+        inputs.check_settings(self.get_params(deep=False))
+        top_score = self._wants_top_score()
+        plan = self._plan(X, y, groups, sample_weight)
+        for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
+            delattr(self, name)
+        outcome = self._search(plan, top_score)
+
+        validate_data(self, plan.data.X, skip_check_array=True)
+        self.cv_results_ = cv_results(outcome.rows, plan.space, len(plan.splits))
+        self.history_, self.stopped_by_ = outcome.logbook, outcome.stopped_by
+        self.evaluator_, self.seed_ = outcome.evaluator, plan.seed
+        self.n_evaluations_, self.n_splits_ = len(outcome.rows), len(plan.splits)
+        if plan.data.classes is not None:
+            self.classes_ = plan.data.classes
+        self._adopt(outcome.rows.index(outcome.winner), plan.estimator, plan.data)
+        return self
+
+    def _plan(self, X: Any, y: Any, groups: Any, sample_weight: Any) -> Plan:
+        X, y = self._check_X(X), inputs.as_target(y)
+        estimator, dimensions = self.resolve(X, y)
+        params, known = ParamSpace(dimensions), estimator.get_params()
+        for name in params.dimensions:
+            # A searched step brings parameters of its own.
+            if name not in known and str(name).rpartition("__")[0] not in params.dimensions:
+                similar = [each for each in known if each.endswith(f"__{name}")]
+                raise InputError(
+                    f"param_space: {name!r} is not a parameter of {type(estimator).__name__}. "
+                    + (f"Did you mean {similar[0]!r}?" if similar else f"It has {sorted(known)}.")
+                )
+        data = inputs.make_data(estimator, X, y, groups, sample_weight)
+        space, seed = Space(self._masks(X), params), inputs.draw_seed(self.random_state)
+        return Plan(
+            estimator,
+            space,
+            data,
+            make_splits(self.cv, data, seed),
+            self.scoring,
+            self.toolbox,
+            self.population_size or self._default_population,
+            self.fast,
+            self.racing,
+            seed,
+        )
+
+    def _search(self, plan: Plan, top_score: bool) -> Outcome:
+        names = "n_generations", "max_evaluations", "max_time"
+        limits = {name: value for name in names if (value := getattr(self, name)) is not None}
+        limits = limits or {"max_evaluations": self._default_evaluations}
+        budget = Budget(**limits, patience=self.patience or math.inf)
+        callbacks: list[Callable[[Progress], Any]] = inputs.as_list(self.callbacks)
+
+        with ExitStack() as stack:
+            journal, save = stack.enter_context(open_journal(self.checkpoint, plan))
+            stack.enter_context(announce_compiling())
+            if self.verbose:
+                callbacks.append(stack.enter_context(progress_bar()))
+
+            def on_generation(progress: Progress) -> bool:
+                if progress.generation < journal.n_generations:  # a replay
+                    return False
+                journal.n_generations = progress.generation + 1
+                save()
+                answers = [callback(progress) for callback in callbacks]
+                return any(answers)
+
+            return run_search(plan, budget, self.n_jobs, top_score, journal, on_generation)
+
+    def _adopt(self, index: int, estimator: Any, data: Data) -> None:
+        """Make a row of ``cv_results_`` the result."""
+        self.best_index_ = index
+        self.best_params_ = self.cv_results_["params"][index]
+        self.best_score_ = float(self.cv_results_["mean_test_score"][index])
+        if self.refit:
+            started, model = (
+                time.perf_counter(),
+                configured(estimator, self.best_params_, self.seed_),
+            )
+            X = take(data.X, None, self._columns())
+            fit(
+                model, deepcopy(X), data.y.copy(), data.groups, data.weights
+            )  # it may write to them
+            self.best_estimator_, self.refit_time_ = model, time.perf_counter() - started
+
+    def _columns(self) -> Indices | None:
+        return None
+
+    def _model_input(self, X: Any) -> Any:
+        check_is_fitted(self, "best_index_")
+        return X
+
+    predict = _delegate("predict")
+    predict_proba = _delegate("predict_proba")
+    predict_log_proba = _delegate("predict_log_proba")
+    decision_function = _delegate("decision_function")
+
+    @available_if(lambda self: self.refit)
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Score the best estimator on new rows, by ``scoring``."""
+        X = self._model_input(X)
+        scorer = check_scoring(self.best_estimator_, self.scoring)
+        return float(call_scorer(scorer, self.best_estimator_, X, y, sample_weight))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "best_index_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        model = getattr(self, "best_estimator_", self.estimator)
+        if model is None:
+            tags.input_tags.sparse = True
+        else:
+            inner = deepcopy(get_tags(model))
+            tags.estimator_type, tags.input_tags = inner.estimator_type, inner.input_tags
+            tags.classifier_tags, tags.regressor_tags = inner.classifier_tags, inner.regressor_tags
+            tags.target_tags = inner.target_tags
+        tags.target_tags.required = True
+        return tags

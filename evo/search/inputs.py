@@ -1,0 +1,170 @@
+"""Check a search's settings and data before it starts."""
+
+import math
+from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import is_classifier
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import column_or_1d
+
+from evo.errors import InputError
+from evo.objective.data import Data
+from evo.objective.estimators import check_takes_weights
+from evo.space import MaskSpace
+
+
+def check_count(name: str, value: Any, least: int, optional: bool = True) -> None:
+    """Refuse anything but a whole number from ``least``, or None where that is allowed."""
+    if not (optional and value is None) and (
+        isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least
+    ):
+        raise InputError(f"{name} must be a whole number of at least {least}, got {value!r}.")
+
+
+def check_settings(settings: Mapping[str, Any]) -> None:
+    """Check the constructor parameters that both estimators have."""
+    least = {"population_size": 2, "n_generations": 0, "max_evaluations": 1, "patience": 1}
+    for name, bound in least.items():
+        check_count(name, settings[name], bound)
+    max_time, n_jobs = settings["max_time"], settings["n_jobs"]
+    if max_time is not None and not (isinstance(max_time, Real) and 0 < float(max_time) < math.inf):
+        raise InputError(f"max_time must be a number of seconds above 0, got {max_time!r}.")
+    if n_jobs is not None and not (isinstance(n_jobs, Integral) and n_jobs != 0):
+        raise InputError(f"n_jobs must be a number of workers, or -1 for all, got {n_jobs!r}.")
+    for name in ("fast", "racing", "refit"):
+        if not isinstance(settings[name], bool | np.bool_):
+            raise InputError(f"{name} must be True or False, got {settings[name]!r}.")
+    if not isinstance(settings["verbose"], Integral):
+        raise InputError(f"verbose must be 0 or 1, got {settings['verbose']!r}.")
+    if not all(map(callable, as_list(settings["callbacks"]))):
+        raise InputError(f"callbacks must be functions, got {settings['callbacks']!r}.")
+    estimator = settings["estimator"]
+    if estimator is not None and (isinstance(estimator, type) or not hasattr(estimator, "fit")):
+        raise InputError(f"estimator must be an instance with a fit method, got {estimator!r}.")
+
+
+def as_list(value: Any) -> list[Any]:
+    """Accept one value, or None, where several may be given."""
+    if value is None:
+        return []
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def draw_seed(random_state: Any) -> int:
+    """Give the search's seed, without touching the global generator."""
+    if random_state is None:
+        return int(np.random.default_rng().integers(2**31))
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**31))
+    try:
+        generator = check_random_state(random_state)
+    except ValueError as error:
+        raise InputError(f"random_state={random_state!r} is not a seed: {error}") from error
+    return int(random_state if isinstance(random_state, Integral) else generator.randint(2**31))
+
+
+def as_table(X: Any) -> Any:
+    """Make X indexable by rows and columns; a DataFrame or a sparse matrix stays as it is."""
+    if not (sparse.issparse(X) or isinstance(X, np.ndarray) or hasattr(X, "columns")):
+        array = np.asarray(X)
+        X = np.asarray(X, object) if array.dtype.kind in "US" else array  # keep numbers numbers
+    if len(X.shape) != 2:
+        raise InputError(
+            f"X must have rows and columns, got shape {X.shape}. Reshape your data with "
+            "X.reshape(-1, 1) if it is one feature."
+        )
+    if 0 in X.shape:
+        what = "feature(s)" if X.shape[0] else "sample(s)"
+        raise InputError(f"X has 0 {what} (shape={X.shape}) while a minimum of 1 is required.")
+    return X
+
+
+def as_target(y: Any) -> Any:
+    """Give y as an array without gaps."""
+    if y is None:
+        raise InputError("A search requires y to be passed, but the target y is None.")
+    y = np.asarray(y)
+    if y.ndim == 2 and y.shape[1] == 1:
+        y = column_or_1d(y, warn=True)
+    if y.dtype.kind == "c":
+        raise InputError("Complex data not supported: y must be labels or real numbers.")
+    if y.dtype.kind == "O":
+        from pandas import isna
+
+        gaps = isna(y)
+    else:
+        gaps = ~np.isfinite(y) if y.dtype.kind == "f" else np.False_
+    if gaps.any():
+        raise InputError(f"Input y contains NaN or infinity in {gaps.sum()} place(s).")
+    return y
+
+
+def make_data(estimator: Any, X: Any, y: Any, groups: Any, sample_weight: Any) -> Data:
+    """Check that the inputs belong together, and suit the estimator."""
+    n_rows = X.shape[0] if hasattr(X, "shape") else len(X)
+    groups = None if groups is None else np.asarray(groups)
+    weights = None if sample_weight is None else np.array(sample_weight, float)
+    for name, values in {"y": y, "groups": groups, "sample_weight": weights}.items():
+        if values is not None and values.shape[: 1 if name == "y" else None] != (n_rows,):
+            raise InputError(
+                f"Inconsistent numbers of samples: X has {n_rows} rows, but the length of {name} "
+                f"does not match (shape {values.shape})."
+            )
+    if weights is not None:
+        if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+            raise InputError("sample_weight must be finite, not negative, and not all zero.")
+        check_takes_weights(estimator)
+    classes = None
+    if is_classifier(estimator) and y.ndim == 1:
+        if (kind := type_of_target(y)) not in ("binary", "multiclass"):
+            raise InputError(f"Unknown label type: y is {kind}, but a classifier needs classes.")
+        if len(classes := np.unique(y)) == 1:
+            raise InputError(f"y has only one class ({classes[0]}); at least 2 are needed.")
+    return Data(X, y, groups, weights, classes)
+
+
+def make_masks(
+    X: Any, min_features: Any, max_features: Any, keep: Any, feature_groups: Any
+) -> MaskSpace:
+    """Turn the selector's constraints, given by name or by index, into a space of masks."""
+    check_count("min_features", min_features, 1, optional=False)
+    check_count("max_features", max_features, 1)
+    n_features = X.shape[1]
+    places = {name: at for at, name in enumerate(getattr(X, "columns", ()))}
+
+    def columns(parameter: str, given: Any) -> list[int]:
+        found = []
+        for column in as_list(given):
+            if isinstance(column, Integral) and not isinstance(column, bool):
+                if not -n_features <= int(column) < n_features:
+                    raise InputError(f"{parameter}: X has {n_features} features, so no {column}.")
+                found.append(int(column) % n_features)
+            elif isinstance(column, str) and column in places:
+                found.append(places[column])
+            else:
+                raise InputError(f"{parameter}: {column!r} is not a column name or index of X.")
+        return found
+
+    labels: list[Any] = list(range(n_features))
+    groups = as_list(
+        feature_groups.values() if isinstance(feature_groups, Mapping) else feature_groups
+    )
+    if isinstance(feature_groups, Mapping) or any(np.ndim(group) for group in groups):
+        for number, group in enumerate(groups):
+            for at in columns("feature_groups", group):
+                if labels[at] not in (at, n_features + number):
+                    raise InputError(f"feature_groups: column {at} is in two groups.")
+                labels[at] = n_features + number
+    elif feature_groups is not None:
+        if len(labels := groups) != n_features:
+            raise InputError(
+                f"feature_groups has {len(labels)} labels, but X has {n_features} features."
+            )
+    bits: dict[Any, int] = {}  # in the columns' order, so that neighbours cross over together
+    bit_of = np.array([bits.setdefault(label, len(bits)) for label in labels], np.intp)
+    return MaskSpace(bit_of, min_features, max_features, columns("keep", keep))

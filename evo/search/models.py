@@ -1,0 +1,103 @@
+"""Ready-made pipelines by name, and the settings worth searching for each."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.compose import ColumnTransformer, make_column_selector
+from sklearn.cross_decomposition import PLSRegression
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import SVC, SVR
+from sklearn.utils.multiclass import type_of_target
+
+from evo.errors import InputError
+from evo.objective.estimators import last_step
+from evo.space import Categorical, Dimension, Integer, Real, mlp_space
+
+MAX_CATEGORIES = 50  # of one text column; rarer ones share a code
+Factory = Callable[[], Any] | None
+
+# name: (classifier, regressor)
+MODELS: dict[str, tuple[Factory, Factory]] = {
+    "svc": (SVC, None),
+    "linear-svc": (lambda: SVC(kernel="linear"), None),
+    "svr": (None, SVR),
+    "knn": (KNeighborsClassifier, KNeighborsRegressor),
+    "mlp": (MLPClassifier, MLPRegressor),
+    "ridge": (RidgeClassifier, Ridge),
+    "logistic": (lambda: LogisticRegression(max_iter=1000), None),
+    "pls": (None, PLSRegression),
+    "forest": (RandomForestClassifier, RandomForestRegressor),
+}
+
+
+def guess_task(y: Any) -> str:
+    """Take fractions, and whole numbers with many distinct values, for a quantity."""
+    y = np.asarray(y)
+    if y.dtype.kind not in "iuf":
+        return "classification"
+    n_distinct = len(np.unique(y))
+    many = n_distinct > 20 and n_distinct > len(y) ** 0.5 * 2
+    return "regression" if many or "continuous" in type_of_target(y) else "classification"
+
+
+def make_model(name: str | None, task: str, X: Any) -> Pipeline:
+    """Give a named model, after the imputing, encoding and scaling that X needs.
+
+    Without a name it is an SVC for ``task="classification"`` and Ridge for ``"regression"``.
+    """
+    regression = task == "regression"
+    name = name or ("ridge" if regression else "svc")
+    if name not in MODELS or (factory := MODELS[name][regression]) is None:
+        suitable = ", ".join(each for each, pair in MODELS.items() if pair[regression])
+        raise InputError(f"There is no model {name!r} for {task}. Choose from: {suitable}.")
+    return make_pipeline(*_preprocessing(X), factory())
+
+
+def _preprocessing(X: Any) -> list[Any]:
+    if sparse.issparse(X):
+        return [StandardScaler(with_mean=False)]
+    numbers = [SimpleImputer(strategy="median", keep_empty_features=True), StandardScaler()]
+    if not hasattr(X, "iloc"):
+        return numbers[1:]
+    if all(dtype.kind in "biuf" for dtype in X.dtypes):
+        return numbers  # rows to predict may have gaps even if these have none
+    encoder = OneHotEncoder(
+        handle_unknown="ignore", sparse_output=False, max_categories=MAX_CATEGORIES
+    )
+    parts = [
+        ("numbers", make_pipeline(*numbers), make_column_selector(dtype_include="number")),
+        ("text", encoder, make_column_selector(dtype_exclude="number")),
+    ]
+    return [ColumnTransformer(parts)]
+
+
+def default_space(estimator: Any) -> dict[str, Dimension]:
+    """Give the settings worth searching for a model of `MODELS`, or a pipeline that ends in one."""
+    prefix, model = last_step(estimator)
+    space: dict[str, Dimension]
+    if isinstance(model, MLPClassifier | MLPRegressor):
+        space = mlp_space()
+    elif isinstance(model, SVC | SVR) and model.kernel != "linear":
+        space = {"C": Real(0.1, 100, log=True), "gamma": Real(1e-4, 3, log=True)}
+    elif isinstance(model, SVC | SVR | LogisticRegression):
+        space = {"C": Real(1e-3, 10, log=True)}
+    elif isinstance(model, KNeighborsClassifier | KNeighborsRegressor):
+        weights = Categorical(["uniform", "distance"])
+        space = {"n_neighbors": Integer(1, 25, log=True), "weights": weights}
+    elif isinstance(model, Ridge | RidgeClassifier):
+        space = {"alpha": Real(1e-3, 1e3, log=True)}
+    elif isinstance(model, PLSRegression):
+        space = {"n_components": Integer(1, 10)}
+    elif isinstance(model, RandomForestClassifier | RandomForestRegressor):
+        space = {"max_features": Real(0.05, 1), "min_samples_leaf": Integer(1, 20, log=True)}
+    else:
+        raise InputError(f"Give a param_space: there is no default for {type(model).__name__}.")
+    return {prefix + name: dimension for name, dimension in space.items()}

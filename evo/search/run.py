@@ -1,0 +1,166 @@
+"""Put a space, an objective, a backend and a toolbox together, and run them."""
+
+import time
+import warnings
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from deap.base import Toolbox
+from deap.tools import Logbook
+from sklearn.exceptions import FitFailedWarning
+
+from evo.backends import open_map
+from evo.engine.global_random import seeded_globals
+from evo.engine.ledger import Journal, Ledger, Row
+from evo.engine.loop import Budget, Progress, evolve
+from evo.engine.problem import Problem
+from evo.engine.racing import run_task
+from evo.engine.toolboxes import TOOLBOXES, completed
+from evo.errors import InputError, RunError
+from evo.objective.data import Data, Indices
+from evo.objective.objective import Objective
+from evo.objective.scoring import Scoring
+from evo.search.prior import find_prior
+from evo.space import Candidate, Space
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Everything that decides the course of a search, its budget aside."""
+
+    estimator: Any
+    space: Space
+    data: Data
+    splits: list[tuple[Indices, Indices]]
+    scoring: Any
+    toolbox: Any
+    population_size: int
+    fast: bool
+    racing: bool
+    seed: int
+
+
+class Outcome(NamedTuple):
+    """A finished search."""
+
+    rows: list[Row]
+    winner: Row
+    logbook: Logbook
+    stopped_by: str
+    evaluator: str
+
+
+def run_search(
+    plan: Plan,
+    budget: Budget,
+    n_jobs: int | None,
+    top_score: bool,
+    journal: Journal,
+    on_generation: Callable[[Progress], bool],
+) -> Outcome:
+    """Run a search, or replay as much of it as the journal holds and go on from there."""
+    deadline = time.time() + budget.max_time
+    rng = np.random.default_rng(plan.seed)
+    problem = Problem(plan.space, rng, plan.population_size, plan.estimator.get_params())
+    toolbox, turn = _make_toolbox(plan.toolbox, problem)
+    scoring = Scoring(plan.estimator, plan.scoring, plan.data, toolbox.smooth)
+    objective = Objective(
+        plan.estimator, plan.space.params, plan.data, plan.splits, scoring, plan.seed, plan.fast
+    )
+    ledger = Ledger(toolbox, len(plan.splits), journal, plan.racing, deadline)
+    if plan.space.masks:
+        problem.find_prior = partial(find_prior, problem, objective.folds, ledger)
+    proposes = bool(toolbox.propose) and not top_score
+    if toolbox.propose and budget.max_evaluations > 1:  # keep a row free for the proposal
+        budget = replace(budget, max_evaluations=budget.max_evaluations - 1)
+    elif toolbox.propose:
+        proposes = False
+
+    with open_map(n_jobs) as map_:
+        toolbox.map, toolbox.evaluate = map_, partial(run_task, objective)
+        population, logbook, stopped_by = evolve(
+            toolbox, problem, ledger, budget, on_generation, turn
+        )
+        _report_failures(ledger, objective)
+        proposal = None
+        if toolbox.propose and (proposes or len(ledger.rows) > 1):
+            with turn():
+                individual = plan.space.repair(*plan.space.parts(toolbox.propose(population)), rng)
+            proposal, n_before = plan.space.candidate(individual), len(ledger.rows)
+            ledger.finish(proposal, len(logbook) - 1)
+            logbook[-1]["nevals"] += len(ledger.rows) - n_before
+        winner = _confirmed_winner(ledger, objective, proposal if proposes else None, top_score)
+    return Outcome(list(ledger.rows.values()), winner, logbook, stopped_by, objective.description)
+
+
+def _make_toolbox(given: Any, problem: Problem) -> tuple[Toolbox, Callable[[], Any]]:
+    """Give the toolbox, and a context in which to call its operators."""
+    if isinstance(given, str) and given in TOOLBOXES:
+        return completed(TOOLBOXES[given](problem), problem), ExitStack
+    if not callable(given):
+        names = ", ".join(map(repr, TOOLBOXES))
+        raise InputError(f"toolbox must be {names} or a function that returns one, got {given!r}.")
+    # A stream of its own, so that a built-in toolbox gives one result by name or as a function.
+    seeds = problem.rng.spawn(1)[0]
+
+    def turn() -> Any:
+        return seeded_globals(int(seeds.integers(2**32)))
+
+    with turn():
+        return completed(given(problem), problem), turn
+
+
+def _report_failures(ledger: Ledger, objective: Objective) -> None:
+    failures = [
+        (row.candidate, fold, result.error)
+        for row in ledger.rows.values()
+        for fold, result in row.results.items()
+        if result.error
+    ]
+    if not ledger.complete:
+        candidate, fold, message = failures[0]
+        try:
+            objective.score(candidate, fold, plain=True)  # to raise the estimator's own error
+        except Exception as error:
+            error.add_note(f"All {len(failures)} candidates of the search failed.")
+            raise
+        raise RunError(f"All {len(failures)} candidates failed; the first with {message}")
+    if failures:
+        message, count = Counter(message for *_, message in failures).most_common(1)[0]
+        warnings.warn(
+            f"{len(failures)} of {len(ledger.rows)} candidates failed, {count} of them with "
+            f"{message}",
+            FitFailedWarning,
+            stacklevel=5,
+        )
+
+
+def _confirmed_winner(
+    ledger: Ledger, objective: Objective, proposal: Candidate | None, top_score: bool
+) -> Row:
+    """Pick the winner and have scikit-learn itself score it, until a pick stands."""
+
+    def merit(row: Row) -> Sequence[float]:
+        first = row.score if top_score else row.fitness
+        return row.candidate == proposal, first, row.fitness, -row.candidate.n_features
+
+    confirmed: set[Candidate] = set()
+    while rows := [row for row in ledger.rows.values() if row.status == "complete"]:
+        winner = max(rows, key=merit)
+        if objective.is_plain or winner.candidate in confirmed:
+            return winner
+        confirmed.add(winner.candidate)
+        folds = range(ledger.n_folds)
+        results = {k: objective(winner.candidate, k, plain=True) for k in folds}
+        winner = ledger.revise(winner, results)
+        # Near-ties may move a fitness a little; only a promised top score has to be checked again.
+        by_score = top_score or not objective.scoring.smooth
+        if winner.status == "complete" and (winner.candidate == proposal or not by_score):
+            return winner
+    error = next(result.error for result in results.values() if result.error)
+    raise RunError(f"scikit-learn could not fit any candidate; the last failed with {error}")

@@ -1,0 +1,154 @@
+"""Choose features, alone or together with a model's settings."""
+
+from copy import copy
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import TransformerTags, get_tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from evo.errors import InputError
+from evo.objective.data import Data, Indices, take
+from evo.search import inputs
+from evo.search.base import GeneticSearchBase
+from evo.search.models import guess_task, make_model
+from evo.search.results import pareto_front
+from evo.space import MaskSpace
+
+
+class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
+    """Choose a subset of features with a genetic algorithm.
+
+    The parameters and attributes of `GeneticSearchCV` apply too.
+
+    Parameters
+    ----------
+    estimator : classifier or regressor, optional
+        Scores the subsets. By default a standardised RBF SVC, or Ridge for a numeric target.
+    param_space : dict, optional
+        Settings of the estimator to evolve together with the subset.
+    min_features, max_features : int
+        Bounds on the number of chosen columns.
+    keep : list of names or indices, optional
+        Columns that every subset has.
+    feature_groups : list or dict, optional
+        Columns that are switched together: a label for each column, or lists of columns.
+
+    Attributes
+    ----------
+    support_ : array of shape (n_features,)
+        True for the chosen columns. ``best_estimator_`` is fitted on these alone.
+    pareto_front_ : dict of arrays
+        ``n_features``, ``score``, ``index`` and ``support`` of each subset that scores above
+        all smaller ones. See `at_size`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> X, y = load_wine(return_X_y=True)
+    >>> selector = GeneticSelectorCV(min_features=3, max_features=3, random_state=0).fit(X, y)
+    >>> selector.transform(X).shape
+    (178, 3)
+    """
+
+    _default_population, _default_evaluations = 30, 1000
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        param_space: Any = None,
+        *,
+        min_features: int = 1,
+        max_features: int | None = None,
+        keep: Any = None,
+        feature_groups: Any = None,
+        cv: Any = 5,
+        scoring: Any = None,
+        population_size: int | None = None,
+        n_generations: int | None = None,
+        max_evaluations: int | None = None,
+        max_time: float | None = None,
+        patience: int | None = None,
+        toolbox: Any = "informed",
+        winner: str = "auto",
+        fast: bool = True,
+        racing: bool = True,
+        n_jobs: int | None = None,
+        checkpoint: Any = None,
+        refit: bool = True,
+        random_state: Any = None,
+        verbose: int = 0,
+        callbacks: Any = None,
+    ) -> None:
+        self._store(locals())
+
+    def resolve(self, X: Any, y: Any) -> tuple[Any, Any]:
+        """Give the estimator and the param_space that ``fit`` would use, defaults filled in."""
+        estimator = make_model(None, guess_task(y), X) if self.estimator is None else self.estimator
+        return estimator, {} if self.param_space is None else self.param_space
+
+    def at_size(
+        self, n_features: int, X: Any, y: Any, *, groups: Any = None, sample_weight: Any = None
+    ) -> Self:
+        """Give a copy whose result is the front's best subset of at most ``n_features``.
+
+        Nothing is searched again. Pass the data that ``fit`` had, to fit the model on.
+        """
+        check_is_fitted(self)
+        sizes = self.pareto_front_["n_features"]
+        if n_features < sizes[0]:
+            raise InputError(f"The smallest subset on the front has {sizes[0]} features.")
+        X, y = (
+            validate_data(self, self._check_X(X), reset=False, skip_check_array=True),
+            inputs.as_target(y),
+        )
+        estimator, other = self.resolve(X, y)[0], copy(self)
+        index = int(self.pareto_front_["index"][sizes <= n_features][-1])
+        other._adopt(index, estimator, inputs.make_data(estimator, X, y, groups, sample_weight))
+        return other
+
+    def transform(self, X: Any) -> Any:
+        """Give the chosen columns of X, whatever they hold."""
+        chosen = self._model_input(X)
+        # Like scikit-learn's selectors, give an array unless set_output asks for more.
+        as_frame = hasattr(chosen, "iloc") and any(d.kind not in "biuf" for d in chosen.dtypes)
+        return np.asarray(chosen) if hasattr(chosen, "iloc") and not as_frame else chosen
+
+    def _check_X(self, X: Any) -> Any:
+        return inputs.as_table(X)
+
+    def _masks(self, X: Any) -> MaskSpace:
+        if self.estimator is not None and get_tags(self.estimator).input_tags.pairwise:
+            raise InputError("The columns of a precomputed kernel are not features to choose from.")
+        return inputs.make_masks(
+            X, self.min_features, self.max_features, self.keep, self.feature_groups
+        )
+
+    def _adopt(self, index: int, estimator: Any, data: Data) -> None:
+        self.support_ = self.cv_results_["support"][index].copy()
+        self.pareto_front_ = pareto_front(self.cv_results_)
+        super()._adopt(index, estimator, data)
+
+    def _columns(self) -> Indices:
+        return np.flatnonzero(self.support_)
+
+    def _get_support_mask(self) -> NDArray[np.bool_]:
+        check_is_fitted(self)
+        return self.support_
+
+    def _model_input(self, X: Any) -> Any:
+        check_is_fitted(self)
+        X = validate_data(self, self._check_X(X), reset=False, skip_check_array=True)
+        names = getattr(self, "feature_names_in_", None)
+        if names is not None and isinstance(X, np.ndarray):  # the model may pick columns by name
+            from pandas import DataFrame
+
+            X = DataFrame(X, columns=names).infer_objects()
+        return take(X, None, self._columns())
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags = TransformerTags(preserves_dtype=["float64", "float32"])
+        return tags

@@ -1,0 +1,76 @@
+"""A model's settings as one list of genes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from numpy.random import Generator
+
+from evo.errors import InputError
+from evo.space.dimensions import Categorical, Dimension, Gene
+
+
+class ParamSpace:
+    """Lays the genes of named dimensions end to end. A plain list is a `Categorical`."""
+
+    def __init__(self, dimensions: Mapping[str, Any]) -> None:
+        if not isinstance(dimensions, Mapping):
+            raise InputError(f"param_space must be a dict of names and ranges, got {dimensions!r}.")
+        self.dimensions: dict[str, Dimension] = {}
+        self.genes: list[Gene] = []
+        self._places: dict[str, slice] = {}
+        for name, given in dimensions.items():
+            dimension = Categorical(given) if isinstance(given, list) else given
+            if not isinstance(dimension, Dimension):
+                raise InputError(
+                    f"param_space[{name!r}] must be a Categorical, an Integer, a Real or a list "
+                    f"of choices, got {given!r}."
+                )
+            self.dimensions[name] = dimension
+            self._places[name] = slice(len(self.genes), len(self.genes) + len(dimension.genes))
+            self.genes += dimension.genes
+
+    def sample(self, rng: Generator) -> list[float]:
+        """Draw every gene at random."""
+        return [gene.sample(rng) for gene in self.genes]
+
+    def repair(self, alleles: Sequence[float]) -> list[float]:
+        """Bring every gene into its range."""
+        return [gene.repair(allele) for gene, allele in zip(self.genes, alleles, strict=True)]
+
+    def decode(self, alleles: Sequence[float]) -> dict[str, Any]:
+        """Give the settings, ready for ``set_params``."""
+        return {name: d.decode(alleles[self._places[name]]) for name, d in self.dimensions.items()}
+
+    def encode(self, params: Mapping[str, Any], rng: Generator) -> list[float]:
+        """Give the genes nearest to ``params``; those that it cannot settle are random."""
+        alleles = self.sample(rng)
+        for name, dimension in self.dimensions.items():
+            if name in params and (encoded := dimension.encode(params[name])):
+                alleles[self._places[name]] = encoded
+        return alleles
+
+    def active(self, alleles: Sequence[float]) -> list[int]:
+        """List the positions of the genes that have an effect."""
+        params = self.decode(alleles)
+        positions: list[int] = []
+        for name, dimension in self.dimensions.items():
+            needs = dimension.only_if.items()
+            if all(other not in params or params[other] in values for other, values in needs):
+                place = self._places[name]
+                positions += range(place.start, place.start + dimension.n_active(alleles[place]))
+        return positions
+
+    def canonical(self, alleles: Sequence[float]) -> tuple[float, ...]:
+        """Reset the genes without effect, so that equal models have equal genes."""
+        active = self.active(alleles)
+        return tuple(
+            alleles[at] if at in active else gene.alleles()[0] for at, gene in enumerate(self.genes)
+        )
+
+    def members(self, start: Sequence[float] = ()) -> Iterator[list[float]]:
+        """Walk through the configurations that begin with ``start``, lazily."""
+        if len(start) == len(self.genes):
+            yield list(start)
+            return
+        for allele in self.genes[len(start)].alleles():
+            yield from self.members([*start, allele])
