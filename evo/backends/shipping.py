@@ -1,11 +1,14 @@
 """What travels between processes: a function once, then batches of tasks and their results."""
 
 import pickle
+import sys
 import threading
 import time
 import traceback
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import cloudpickle
@@ -23,6 +26,9 @@ class Parcel:
 
     def __init__(self, function: Function) -> None:
         self.key = uuid.uuid4().hex
+        if sklearn := sys.modules.get("sklearn"):  # its settings, such as routing, alter fits
+            settings = partial(sklearn.config_context, **sklearn.get_config())
+            function = partial(_within, settings, function)
         self._pickled = pack(function)
         # A copy for each thread, because a function's caches need not be thread-safe.
         self._unpacked: dict[int, Function] = {}
@@ -35,6 +41,11 @@ class Parcel:
         if thread not in self._unpacked:
             self._unpacked[thread] = pickle.loads(self._pickled)
         return self._unpacked[thread]
+
+
+def _within(context: Callable[[], Any], function: Function, task: Any) -> Any:
+    with context():
+        return function(task)
 
 
 class ShippingMap(Map):

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from evo.errors import RunError
+
 _DEFAULT_HANDLERS: dict[int, Any] = {
     signal.SIGINT: signal.default_int_handler,
     signal.SIGTERM: signal.SIG_DFL,
@@ -39,6 +41,10 @@ def interruptible() -> Iterator[None]:
         for number in taken:
             signal.signal(number, _interrupt)
         yield
+    except RunError:  # such as a save that failed, which matters more than the signal
+        if taken:
+            _received.clear()
+        raise
     finally:
         for number in taken:
             signal.signal(number, _DEFAULT_HANDLERS[number])

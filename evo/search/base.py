@@ -14,13 +14,14 @@ from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from evo.backends import interruptible
 from evo.engine.loop import Budget, Progress
 from evo.errors import InputError
 from evo.objective.data import Data, Indices, take
 from evo.objective.estimators import configured, fit
 from evo.objective.scoring import call_scorer
 from evo.search import inputs
-from evo.search.checkpoint import open_journal
+from evo.search.checkpoint import open_journal, remembered_seed
 from evo.search.folds import make_splits
 from evo.search.progress import announce_compiling, progress_bar
 from evo.search.results import cv_results
@@ -115,6 +116,8 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
                 )
         data = inputs.make_data(estimator, X, y, groups, sample_weight)
         space, seed = Space(self._masks(X), params), inputs.draw_seed(self.random_state)
+        if self.random_state is None and self.checkpoint is not None:
+            seed = remembered_seed(self.checkpoint, seed)
         return Plan(
             estimator,
             space,
@@ -162,9 +165,9 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
                 configured(estimator, self.best_params_, self.seed_),
             )
             X = take(data.X, None, self._columns())
-            fit(
-                model, deepcopy(X), data.y.copy(), data.groups, data.weights
-            )  # it may write to them
+            with interruptible():  # an MLP would swallow Ctrl-C and stay half trained
+                # Copies, since it may write to them.
+                fit(model, deepcopy(X), data.y.copy(), data.groups, data.weights)
             self.best_estimator_, self.refit_time_ = model, time.perf_counter() - started
 
     def _columns(self) -> Indices | None:

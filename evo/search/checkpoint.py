@@ -1,15 +1,173 @@
-"""Keep a search's journal on disk."""
+"""Keep a search's journal on disk. docs/clusters.md describes the format."""
 
+import contextlib
+import gzip
+import json
+import os
+import tempfile
+import time
+import uuid
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
+from evo.backends import interruptible
 from evo.engine.ledger import Journal
+from evo.engine.racing import FoldResult
+from evo.errors import InputError, RunError
+from evo.search.fingerprint import fingerprint
+from evo.space import Candidate
+
+FORMAT, VERSION = "evo-checkpoint", 1
+SAVE_INTERVAL = 1.0  # seconds; longer if saving would take over 5% of the time
+ABANDONED_SECONDS = 600  # after which a half-written file has no writer any more
 
 
-@contextmanager
+@contextlib.contextmanager
 def open_journal(folder: Any, identity: Any) -> Iterator[tuple[Journal, Callable[[], None]]]:
-    """Yield the journal for these data and settings, and a call for each generation's end."""
-    if folder is not None:
-        raise NotImplementedError("checkpoint")
-    yield Journal(), lambda: None
+    """Yield the journal for these data and settings, and a call for each generation's end.
+
+    The journal is also saved however the block ends, on Ctrl-C and SIGTERM too.
+    """
+    if folder is None:
+        yield Journal(), lambda: None
+        return
+    with _writable(folder) as path:
+        entry = Entry(path, fingerprint(identity))
+    with interruptible():
+        try:
+            yield entry.journal, entry.save_if_due
+        finally:
+            entry.save()
+
+
+def remembered_seed(folder: Any, new_seed: int) -> int:
+    """Give the folder's seed for searches that have none, so that they too can resume."""
+    with _writable(folder) as path:
+        pattern = "seed-" + "[0-9]" * 10
+        if not any(path.glob(pattern)):
+            (path / f"seed-{new_seed:010}").touch()  # a name cannot be half written
+        return int(min(path.glob(pattern)).name.removeprefix("seed-"))
+
+
+@contextlib.contextmanager
+def _writable(folder: Any) -> Iterator[Path]:
+    if not isinstance(folder, str | os.PathLike):
+        raise InputError(f"checkpoint must be the path of a folder, got {folder!r}.")
+    path = Path(folder).expanduser().absolute()
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path).close()
+        yield path
+    except OSError as error:
+        raise InputError(f"Cannot use {path} as a checkpoint folder: {error}") from error
+
+
+class Entry:
+    """The file that holds one search's journal."""
+
+    def __init__(self, folder: Path, identity: str) -> None:
+        self.path, self._identity = folder / f"{identity[:32]}.jsonl.gz", identity
+        self.journal = self._read() if self.path.exists() else Journal()
+        # Gzip files can be joined end to end, so each result is encoded only once.
+        self._chunks: list[tuple[int, bytes]] = []  # a number of lines, and those lines
+        self._encoded: dict[Candidate, int] = {}  # how many of a candidate's folds they hold
+        self._saved = self._progress()
+        self._due = time.monotonic()
+        for leftover in folder.glob(f"{self.path.name}.*.tmp"):
+            with contextlib.suppress(FileNotFoundError):
+                if time.time() - leftover.stat().st_mtime > ABANDONED_SECONDS:
+                    leftover.unlink()
+
+    def save_if_due(self) -> None:
+        if (start := time.monotonic()) >= self._due:
+            self.save()
+            self._due = start + max(SAVE_INTERVAL, 20 * (time.monotonic() - start))
+
+    def save(self) -> None:
+        """Replace the file in one step, so that it is always whole."""
+        if (progress := self._progress()) == self._saved:
+            return
+        self._encode_news()
+        header = {
+            "format": FORMAT,
+            "version": VERSION,
+            "fingerprint": self._identity,
+            "n_generations": self.journal.n_generations,
+            "n_records": sum(n_lines for n_lines, _ in self._chunks),
+        }
+        draft = self.path.with_name(f"{self.path.name}.{uuid.uuid4().hex}.tmp")
+        try:
+            try:
+                with draft.open("wb") as file:
+                    file.writelines([_compress([header]), *(chunk for _, chunk in self._chunks)])
+                    file.flush()
+                    os.fsync(file.fileno())
+                draft.replace(self.path)
+            finally:
+                draft.unlink(missing_ok=True)
+        except OSError as error:
+            raise RunError(
+                f"Cannot save the checkpoint {self.path}: {error.strerror}. "
+                "What was saved before is intact."
+            ) from error
+        self._saved = progress
+
+    def _progress(self) -> tuple[int, int]:
+        return self.journal.n_generations, sum(map(len, self.journal.results.values()))
+
+    def _encode_news(self) -> None:
+        news = {
+            candidate: results
+            for candidate, results in self.journal.results.items()
+            if len(results) > self._encoded.get(candidate, 0)
+        }
+        records = [
+            {
+                "columns": None if candidate.columns is None else candidate.columns.tolist(),
+                "alleles": candidate.alleles,
+                # A failure may have been the machine's, such as lack of memory: try it again.
+                "folds": {fold: result[:4] for fold, result in results.items() if not result.error},
+            }
+            for candidate, results in news.items()
+        ]
+        self._chunks.append((len(records), _compress(records)))
+        self._encoded.update((candidate, len(results)) for candidate, results in news.items())
+
+    def _read(self) -> Journal:
+        try:
+            with gzip.open(self.path) as lines:
+                header = json.loads(lines.readline())
+                if header["format"] == FORMAT and header["version"] > VERSION:
+                    raise InputError(f"The checkpoint {self.path} needs a later release of evo.")
+                if header["fingerprint"] != self._identity:
+                    raise InputError(f"The checkpoint {self.path} is of other data or settings.")
+                journal, n_records = Journal(n_generations=int(header["n_generations"])), 0
+                for record in map(json.loads, lines):
+                    n_records += 1
+                    candidate = Candidate.of(record["columns"] or [], tuple(record["alleles"]))
+                    journal.results.setdefault(candidate, {}).update(
+                        (int(fold), FoldResult(*values)) for fold, values in record["folds"].items()
+                    )
+            if n_records != header["n_records"]:
+                raise EOFError("records are missing")
+        except InputError:
+            raise
+        except (
+            gzip.BadGzipFile,
+            zlib.error,
+            EOFError,
+            ValueError,
+            LookupError,
+            TypeError,
+        ) as error:
+            raise InputError(
+                f"The checkpoint {self.path} is damaged ({error}). Delete it to start afresh."
+            ) from error
+        return journal
+
+
+def _compress(records: list[dict[str, Any]]) -> bytes:
+    encode = json.JSONEncoder(separators=(",", ":"), default=lambda number: number.item()).encode
+    return gzip.compress("".join(encode(record) + "\n" for record in records).encode(), 1)
