@@ -7,6 +7,7 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that `evo --help` does not wait for scikit-learn.
 _MODULES = {
+    "evo.assessment": ["Assessment", "assess"],
     "evo.data": ["hue_histogram", "load_dataset"],
     "evo.engine.loop": ["Progress"],
     "evo.engine.problem": ["Problem"],
@@ -17,6 +18,13 @@ _MODULES = {
         "random_toolbox",
     ],
     "evo.errors": ["InputError", "RunError"],
+    "evo.report.plots": [
+        "plot_baselines",
+        "plot_fitness",
+        "plot_frequency",
+        "plot_parameter",
+        "plot_sizes",
+    ],
     "evo.search.selector": ["GeneticSelectorCV"],
     "evo.search.tuner": ["GeneticSearchCV"],
     "evo.space": ["Categorical", "Integer", "Layers", "Real", "mlp_space"],
@@ -25,6 +33,8 @@ _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
+    from evo.assessment import Assessment as Assessment
+    from evo.assessment import assess as assess
     from evo.data import hue_histogram as hue_histogram
     from evo.data import load_dataset as load_dataset
     from evo.engine.loop import Progress as Progress
@@ -35,6 +45,11 @@ if TYPE_CHECKING:
     from evo.engine.toolboxes import random_toolbox as random_toolbox
     from evo.errors import InputError as InputError
     from evo.errors import RunError as RunError
+    from evo.report.plots import plot_baselines as plot_baselines
+    from evo.report.plots import plot_fitness as plot_fitness
+    from evo.report.plots import plot_frequency as plot_frequency
+    from evo.report.plots import plot_parameter as plot_parameter
+    from evo.report.plots import plot_sizes as plot_sizes
     from evo.search.selector import GeneticSelectorCV as GeneticSelectorCV
     from evo.search.tuner import GeneticSearchCV as GeneticSearchCV
     from evo.space import Categorical as Categorical

@@ -11,6 +11,8 @@ import typer
 from evo import __version__
 from evo.cli.inspect import inspect
 from evo.cli.launch import LAUNCH_SETTINGS, launch
+from evo.cli.predict import predict
+from evo.cli.searches import select, tune
 from evo.cli.terminal import say
 from evo.errors import InputError, RunError
 
@@ -20,6 +22,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(select)
+app.command()(tune)
+app.command()(predict)
 app.command()(inspect)
 app.command(context_settings=LAUNCH_SETTINGS)(launch)
 

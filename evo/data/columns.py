@@ -1,6 +1,7 @@
 """Find the column that a user means, and the columns that must not become features."""
 
 import re
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 import numpy as np
@@ -61,6 +62,15 @@ def find_column(columns: pd.Index, wanted: str | int, flag: str) -> str:
     near = [f"'{keys[key]}'" for key in get_close_matches(name_key(str(wanted)), keys)]
     hint = f"Did you mean {' or '.join(near)}?" if near else f"Columns: {listing(columns, 20)}"
     raise InputError(f"{flag}: there is no column '{wanted}'. {hint}")
+
+
+def find_columns(columns: pd.Index, wanted: Iterable[str | int], flag: str) -> set[str]:
+    """The named columns. An item may list several, with commas between them."""
+    found = set()
+    for item in [wanted] if isinstance(wanted, str) else wanted:
+        parts = [item] if isinstance(item, int) or item in columns else item.split(",")
+        found |= {find_column(columns, part, flag) for part in parts}
+    return found
 
 
 def counts_rows(values: np.ndarray) -> bool:

@@ -1,6 +1,6 @@
 """From a source to a `Dataset`: read the table, then give each column its role."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evo.data.cells import Cells
-from evo.data.columns import find_column, name_key, non_features, plain_identifiers
+from evo.data.columns import find_columns, name_key, non_features, plain_identifiers
 from evo.data.dataset import IGNORED, NUMBER, TARGET, Dataset, Schema
 from evo.data.groups import beyond_chance, read_groups, row_codes, split_groups_flag, tie_copies
 from evo.data.leaks import near_target
@@ -75,8 +75,8 @@ def load_dataset(
     options = ReadOptions(**reading)
     table = read_table(source, options)
     cells, columns, notes = Cells(table, options), table.frame.columns, table.notes
-    dropped, forced = _find_all(columns, drop, "--drop"), _find_all(columns, use, "--use")
-    table.categorical |= _find_all(columns, text, "--text")
+    dropped, forced = find_columns(columns, drop, "--drop"), find_columns(columns, use, "--use")
+    table.categorical |= find_columns(columns, text, "--text")
     group_name, pattern = (None, None) if groups is None else split_groups_flag(columns, groups)
 
     if labels is None:
@@ -196,12 +196,3 @@ def _name_by_position(table: Table, schema: Schema, features: list[str]) -> None
         )
     table.frame.columns = layouts[width]
     table.notes.append("The columns are taken to be in the training data's order.")
-
-
-def _find_all(columns: pd.Index, wanted: Iterable[Column], flag: str) -> set[str]:
-    """The named columns. An item may list several, with commas between them."""
-    found = set()
-    for item in [wanted] if isinstance(wanted, str) else wanted:
-        parts = [item] if isinstance(item, int) or item in columns else item.split(",")
-        found |= {find_column(columns, part, flag) for part in parts}
-    return found

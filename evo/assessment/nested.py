@@ -1,0 +1,153 @@
+"""`assess`: nested cross-validation of a whole search."""
+
+import copy
+import warnings
+from collections.abc import Iterator
+from contextlib import nullcontext
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_classifier
+from sklearn.utils import get_tags, indexable
+
+from evo.assessment.collect import Design, collect
+from evo.assessment.plan import Planner, Trial
+from evo.assessment.progress import Board, progress_bar, watch
+from evo.assessment.result import Assessment
+from evo.assessment.sample import Sample
+from evo.assessment.study import Outcome, Study, Task
+from evo.backends import open_map
+from evo.errors import InputError
+from evo.search import inputs
+from evo.search.base import GeneticSearchBase
+from evo.search.selector import GeneticSelectorCV
+
+# Rough costs, for the progress bar. The whole searches count 1.
+WEIGHTS = {"tree_filter": 0.15, "all_features": 0.01, "untuned": 0.01}
+# With more workers than this for each search, sharing out each generation keeps more busy.
+WORKERS_PER_SEARCH = 3
+
+
+def assess(
+    search: Any,
+    X: Any,
+    y: Any,
+    groups: Any = None,
+    cv: Any = 5,
+    n_repeats: int = 1,
+    n_permutations: int = 0,
+    *,
+    sample_weight: Any = None,
+    baselines: bool = True,
+    refit: bool = False,
+) -> Assessment:
+    """Run a search again inside each outer split, and score it on the rows held out.
+
+    The search's own `scoring`, `n_jobs`, `checkpoint` and `random_state` (0 if it has none)
+    apply. If it is `verbose`, one progress bar covers the whole job. It is not changed.
+
+    Parameters
+    ----------
+    search : GeneticSelectorCV or GeneticSearchCV
+    X : array-like of shape (n_rows, n_features)
+    y : array-like of shape (n_rows,)
+    groups : array-like of shape (n_rows,), optional
+        No outer split may divide a group. The searches get the groups too.
+    cv : int, float, splitter or iterable of (train, test)
+        The outer splits: so many shuffled folds, or one split that holds out this fraction.
+    n_repeats : int
+        Repeat with the next seeds, for the searches and for a numeric `cv`.
+    n_permutations : int
+        Run the first repeat so many more times on shuffled labels, for a p-value.
+    sample_weight : array-like of shape (n_rows,), optional
+        Used in fitting and in scoring.
+    baselines : bool
+        If False, compare with chance only.
+    refit : bool
+        Also give the final search, as ``result.search``. It is fitted on all the rows or, with
+        a single outer split, on that split's training rows.
+
+    Returns
+    -------
+    Assessment
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from evo import GeneticSelectorCV
+    >>> result = assess(GeneticSelectorCV(max_evaluations=50), *load_wine(return_X_y=True))
+    >>> result.baselines["chance"].verdict
+    'better'
+    """
+    if not isinstance(search, GeneticSearchBase):
+        raise InputError(
+            f"assess takes a GeneticSelectorCV or a GeneticSearchCV, not {type(search).__name__}. "
+            "Put any preprocessing into the search's estimator."
+        )
+    inputs.check_settings(search.get_params(deep=False))
+    inputs.check_count("n_repeats", n_repeats, 1, optional=False)
+    inputs.check_count("n_permutations", n_permutations, 0, optional=False)
+    selects = isinstance(search, GeneticSelectorCV)
+    X, y = inputs.as_table(X) if selects else indexable(X)[0], inputs.as_target(y)
+    estimator, _ = search.resolve(X, y)
+    if get_tags(estimator).input_tags.pairwise:
+        raise InputError("assess cannot split a precomputed kernel. Give it the features.")
+    sample = Sample(**vars(inputs.make_data(estimator, X, y, groups, sample_weight)))
+    seed = inputs.draw_seed(copy.deepcopy(search.random_state or 0))
+    planner = Planner(search, estimator, sample, 5 if cv is None else cv, seed)
+    trials = [trial for repeat in range(n_repeats) for trial in planner.repeat(repeat)]
+    design = Design(trials)
+    one_split = design.n_folds == 1
+    study = Study(
+        sample, estimator, search.scoring, is_classifier(estimator), design.jackknife, baselines
+    )
+    chance = _chance(study, trials)
+
+    # The longest tasks come first, so that the workers finish together.
+    tasks = [Task("final", planner.final())] if refit and not one_split else []
+    tasks += [Task("search", trial, refit and one_split and trial is trials[0]) for trial in trials]
+    tasks += [Task("shuffled", t) for n in range(n_permutations) for t in planner.permutation(n)]
+    if baselines:
+        methods = ["tree_filter", "all_features"] if selects else ["random_search", "untuned"]
+        tasks += [Task(method, trial) for method in methods for trial in trials]
+    weights = [WEIGHTS.get(task.method, 1.0) for task in tasks]
+    bar = progress_bar() if search.verbose else nullcontext(lambda fraction: None)
+    with bar as show, watch(weights, show) as board:
+        outcomes = chance + _run(study, tasks, search.n_jobs, board)
+    for message, category in dict.fromkeys(w for outcome in outcomes for w in outcome.warnings):
+        warnings.warn(message, category, stacklevel=2)
+    return collect(study, design, outcomes)
+
+
+def _chance(study: Study, trials: list[Trial]) -> list[Outcome]:
+    """Chance costs nothing, and shows before any search whether the scoring can work."""
+    try:
+        outcomes = [study(Task("chance", trial)) for trial in trials]
+    except Exception as error:
+        if not isinstance(study.scoring, str):  # it may need more of a model than predictions
+            return []
+        raise InputError(f"The scoring '{study.scoring}' cannot be used here: {error}") from error
+    undefined = sum(not np.isfinite(outcome.scores["chance"][0]) for outcome in outcomes)
+    message = f"The scoring is not defined on the test rows of {undefined} of the outer splits"
+    if undefined == len(trials):
+        raise InputError(f"{message}: they have too few rows or classes.")
+    if undefined:
+        warnings.warn(f"{message}, which do not count.", stacklevel=3)
+    return outcomes
+
+
+def _run(study: Study, tasks: list[Task], n_jobs: int | None, board: Board) -> list[Outcome]:
+    tasks = [task._replace(beacon=board.beacon(number)) for number, task in enumerate(tasks)]
+    n_searches = sum(task.method not in WEIGHTS for task in tasks)  # they lead the list
+    outcomes: list[Outcome] = []
+
+    def record(results: Iterator[Outcome]) -> None:
+        for outcome in results:
+            board.finish(len(outcomes))
+            outcomes.append(outcome)
+
+    with open_map(n_jobs) as map_:
+        if map_.workers > WORKERS_PER_SEARCH * n_searches:
+            record(map(study, tasks[:n_searches]))  # each opens a map of its own
+        record(map_(study, tasks[len(outcomes) :]))
+    return outcomes

@@ -1,0 +1,101 @@
+"""Every split and search of an assessment, checked before the first one runs."""
+
+import copy
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.model_selection import PredefinedSplit
+
+from evo.assessment.sample import Sample
+from evo.assessment.splits import Holdout, ShuffledFolds, Split, restrict, shuffled_order
+from evo.errors import InputError
+from evo.search.folds import make_splits
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One outer split, with an unfitted search for its training rows."""
+
+    search: Any
+    train: np.ndarray
+    test: np.ndarray
+    repeat: int = 0
+    fold: int = 0
+    shuffled_y: np.ndarray | None = None
+
+
+class Planner:
+    """Makes the trials of a search on a sample."""
+
+    def __init__(self, search: Any, estimator: Any, sample: Sample, cv: Any, seed: int) -> None:
+        self.sample, self.seed, self.n_rows = sample, seed, len(sample.y)
+        stratify = sample.classes is not None
+        if not isinstance(cv, Real):
+            self.cv = self._listed(cv) or cv
+        elif isinstance(cv, Integral) and int(cv) >= 2:
+            self.cv = ShuffledFolds(int(cv), stratify)
+        elif 0 < float(cv) < 1:
+            self.cv = Holdout(float(cv), stratify)
+        else:
+            raise InputError(f"cv is 2 or more folds, or a fraction between 0 and 1, not {cv}.")
+        self.listed_inner = self._listed(search.cv)
+        # The default estimator is settled once, since it depends on the labels that it sees.
+        self.search = copy.copy(search).set_params(estimator=estimator, refit=True)
+        if self.listed_inner:
+            self.search.set_params(cv=None)  # a generator could not be cloned
+
+    def repeat(self, repeat: int, shuffled_y: np.ndarray | None = None) -> list[Trial]:
+        """The trials of one pass over the data."""
+        sample = self.sample if shuffled_y is None else replace(self.sample, y=shuffled_y)
+        trials = []
+        for fold, (train, test) in enumerate(make_splits(self.cv, sample, self.seed + repeat)):
+            trials.append(Trial(self._clone(train, repeat), train, test, repeat, fold, shuffled_y))
+            if shuffled_y is None:
+                self._check(trials[-1])
+        return trials
+
+    def permutation(self, number: int) -> list[Trial]:
+        """The first repeat again, with shuffled labels."""
+        rng = np.random.default_rng([self.seed, number])
+        return self.repeat(0, self.sample.y[shuffled_order(self.sample.y, self.sample.groups, rng)])
+
+    def final(self) -> Trial:
+        rows = np.arange(self.n_rows)
+        return Trial(self._clone(rows, 0), rows, rows[:0])
+
+    def _listed(self, cv: Any) -> list[Split] | None:
+        """The splits of a `cv` that names rows, and so fits no other set of rows."""
+        if isinstance(cv, PredefinedSplit):
+            cv = cv.split()
+        is_rule = cv is None or isinstance(cv, Real) or hasattr(cv, "split")
+        return None if is_rule else make_splits(cv, self.sample, self.seed)
+
+    def _clone(self, rows: np.ndarray, repeat: int) -> Any:
+        search = clone(self.search).set_params(random_state=self.seed + repeat)
+        if self.listed_inner:
+            search.set_params(cv=restrict(self.listed_inner, rows, self.n_rows))
+        return search
+
+    def _check(self, trial: Trial) -> None:
+        name, groups = f"Outer split {trial.fold + 1}", self.sample.groups
+        if np.isin(trial.test, trial.train).any():
+            raise InputError(f"{name} has rows that are in both its training and its test part.")
+        if groups is not None and (shared := set(groups[trial.train]) & set(groups[trial.test])):
+            raise InputError(
+                f"{name} has the group '{min(map(str, shared))}' on both sides. "
+                "Use a splitter that respects groups, or a number of folds."
+            )
+        train = self.sample.rows(trial.train)
+        try:
+            inner = make_splits(trial.search.cv, train, trial.search.random_state)
+        except InputError as error:
+            raise InputError(f"{name} leaves too little to search on: {error}") from error
+        for y in (train.y[rows] for rows, _ in inner):
+            if train.classes is not None and (y == y[0]).all():
+                raise InputError(
+                    f"{name} would train on the class '{y[0]}' alone. The other classes have too "
+                    "few rows or groups, or an ordered split met rows that are sorted by class."
+                )

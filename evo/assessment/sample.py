@@ -1,0 +1,40 @@
+"""The data of an assessment, and fitting and scoring on parts of it."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from evo.assessment.splits import group_codes
+from evo.objective.data import Data, take
+from evo.objective.estimators import configured, fit
+from evo.objective.quiet import quiet
+from evo.objective.scoring import call_scorer
+
+JACKKNIFE_BLOCKS = 10
+
+
+class Sample(Data):
+    """Rows with their labels, groups and weights."""
+
+    def rows(self, rows: np.ndarray) -> "Sample":
+        X, y, groups, weights = (take(a, rows) for a in (self.X, self.y, self.groups, self.weights))
+        return Sample(X, y, groups, weights, self.classes)
+
+    def columns(self, mask: np.ndarray) -> "Sample":
+        return replace(self, X=take(self.X, columns=np.flatnonzero(mask)))
+
+    def fit(self, estimator: Any, seed: int) -> Any:
+        """Fit a seeded clone."""
+        with quiet:
+            return fit(configured(estimator, {}, seed), self.X, self.y, self.groups, self.weights)
+
+    def score(self, model: Any, scorer: Any) -> float:
+        with quiet:  # a small part may lack a class, or score NaN
+            return float(call_scorer(scorer, model, self.X, self.y, self.weights))
+
+    def less_each_block(self) -> list["Sample"]:
+        """The jackknife's samples. Blocks interleave, as rows may be sorted by class."""
+        blocks = group_codes(self.groups, len(self.y)) % JACKKNIFE_BLOCKS
+        others = [np.flatnonzero(blocks != block) for block in np.unique(blocks)]
+        return [self.rows(rows) for rows in others if len(rows)]

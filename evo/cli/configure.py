@@ -1,0 +1,66 @@
+"""From a command's settings to a search."""
+
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+from sklearn.metrics import get_scorer_names
+
+from evo import GeneticSearchCV, GeneticSelectorCV
+from evo.assessment import OrderedSplit, ShuffledFolds
+from evo.data import Dataset
+from evo.data.columns import find_columns
+from evo.errors import InputError
+from evo.report.folder import BUDGETS
+from evo.search.models import default_space, make_model
+
+Settings = dict[str, Any]
+_PASSED_ON = ("scoring", "population_size", "toolbox", "racing", "fast", *BUDGETS)
+
+
+def make_search(settings: Settings, dataset: Dataset) -> tuple[Any, Settings]:
+    """The search, and the settings with the defaults that it uses filled in."""
+    classify, selects = dataset.task == "classification", settings["command"] == "select"
+    kind = GeneticSelectorCV if selects else GeneticSearchCV
+    defaults = {
+        "model": "svc" if classify else "ridge",
+        "scoring": "balanced_accuracy" if classify else "r2",
+        "population_size": kind._default_population,
+    }
+    if all(settings[name] is None for name in BUDGETS if name != "patience"):
+        defaults["max_evaluations"] = kind._default_evaluations
+    settings = settings | {name: settings[name] or value for name, value in defaults.items()}
+    settings |= {name: settings[name].lower() for name in ("model", "scoring")}
+
+    model, n_folds = make_model(settings["model"], dataset.task, dataset.X), settings["cv"]
+    _check_scoring(settings["scoring"], model, classify)
+    search = kind(
+        model,
+        default_space(model) if settings.get("tune", True) else None,
+        cv=OrderedSplit(n_folds) if settings["time_ordered"] else ShuffledFolds(n_folds, classify),
+        random_state=settings["seed"],
+        **{name: settings[name] for name in _PASSED_ON},
+    )
+    if selects:
+        columns, width = dataset.X.columns, settings["bands"]
+        search.set_params(
+            min_features=settings["min_features"],
+            max_features=settings["max_features"],
+            keep=sorted(find_columns(columns, settings["keep"] or [], "--keep")),
+            feature_groups=np.arange(len(columns)) // width if width else None,
+            winner=settings["winner"],
+        )
+    return search, settings
+
+
+def _check_scoring(name: str, model: Any, classify: bool) -> None:
+    if name not in get_scorer_names():
+        near = " or ".join(f"'{each}'" for each in get_close_matches(name, get_scorer_names(), 2))
+        hint = f"Did you mean {near}?" if near else "See sklearn.metrics.get_scorer_names()."
+        raise InputError(f"--scoring: there is no scorer '{name}'. {hint}")
+    if classify and (name == "r2" or name.endswith(("_error", "_variance", "_deviance"))):
+        raise InputError(f"--scoring '{name}' is for quantities, but the target has classes.")
+    if ("log_loss" in name or "brier" in name or "_ov" in name) and not hasattr(
+        model, "predict_proba"
+    ):
+        raise InputError(f"--scoring '{name}' needs a model with predict_proba, such as logistic.")

@@ -1,0 +1,79 @@
+"""A run's results as plain JSON values: what --json prints and summary.json keeps."""
+
+import math
+import platform
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from evo import __version__
+from evo.assessment import Assessment
+
+LIBRARIES = ("scikit-learn", "numpy", "scipy", "pandas", "numba", "deap", "skops")
+
+
+def library_versions() -> dict[str, str]:
+    own = {"evo": __version__, "python": platform.python_version()}
+    return own | {name: version(name) for name in LIBRARIES}
+
+
+def summarise(result: Assessment) -> dict[str, Any]:
+    search = result.search
+    selects = result.supports is not None
+    names = search.get_feature_names_out() if selects else search.feature_names_in_
+    baselines = {
+        name: {
+            "score": baseline.score,
+            "difference": baseline.difference,
+            "interval": baseline.interval,
+            "verdict": baseline.verdict,
+            "n_features": baseline.n_features,
+            "scores": baseline.scores,
+        }
+        for name, baseline in result.baselines.items()
+    }
+    return _plain(
+        {
+            "outer_score": result.score,
+            "outer_interval": result.interval,
+            "outer_scores": result.scores,
+            "scoring": result.scoring,
+            "baselines": baselines,
+            "p_value": result.p_value,
+            "recall": result.recall,
+            "selected": names,
+            "outer_sizes": None if result.supports is None else result.supports.sum(axis=1),
+            "stability": result.stability,
+            "best_params": search.best_params_,
+            "search_score": search.best_score_,
+            "gap": result.gap,
+            "n_evaluations": search.n_evaluations_,
+            "n_generations": search.history_[-1]["gen"],
+            "n_inner_splits": search.n_splits_,
+            "n_test_rows": result.predictions["row"].nunique(),
+            "evaluator": search.evaluator_,
+            "estimator": _describe(search.best_estimator_),
+        }
+    )
+
+
+def _describe(estimator: Any) -> str:
+    """Such as "StandardScaler, SVC(C=2.0)"."""
+    *preparation, model = [step for _, step in getattr(estimator, "steps", [("", estimator)])]
+    return ", ".join(
+        [*(type(step).__name__ for step in preparation), " ".join(repr(model).split())]
+    )
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no NaN, arrays or keys but text."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if isinstance(value, str | int | None) else repr(value)

@@ -1,0 +1,45 @@
+"""A run's CSV files."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evo.assessment import Assessment
+from evo.report.text import inert
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    """The table as CSV in which no cell is a formula."""
+    text = {name: table[name].map(inert) for name in table.select_dtypes(exclude="number")}
+    return table.assign(**text).to_csv(index=False, lineterminator="\n")
+
+
+def csv_bytes(table: pd.DataFrame) -> bytes:
+    text = to_csv(table)
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the mark
+
+
+def run_tables(result: Assessment, source_rows: np.ndarray) -> dict[str, pd.DataFrame]:
+    """File name -> table. `source_rows` gives each assessed row's position in its file."""
+    search, predictions = result.search, result.predictions
+    tables = {
+        "candidates.csv": _candidates(search.cv_results_),
+        "predictions.csv": predictions.assign(row=source_rows[predictions["row"]]),
+    }
+    if result.supports is not None:
+        features = pd.DataFrame({"feature": result.feature_names, "frequency": result.frequency})
+        tables["frequency.csv"] = features = features.reset_index(names="position")
+        tables["selected.csv"] = features[search.support_]
+    return tables
+
+
+def _candidates(cv_results: dict[str, Any]) -> pd.DataFrame:
+    columns = {k: list(v) for k, v in cv_results.items() if k not in ("params", "support")}
+    if "support" in cv_results:
+        masks = cv_results["support"]
+        columns["positions"] = [" ".join(map(str, np.flatnonzero(m).tolist())) for m in masks]
+    for name in columns:
+        if name.startswith("param_"):
+            columns[name] = [None if value is np.ma.masked else value for value in columns[name]]
+    return pd.DataFrame(columns)

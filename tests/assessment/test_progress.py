@@ -1,0 +1,27 @@
+import queue
+from types import SimpleNamespace
+
+import pytest
+
+from evo.assessment.progress import progress_bar, watch
+
+
+def test_running_and_finished_tasks_add_up_by_weight():
+    reports = queue.Queue()
+    with watch([1, 1, 2], reports.put) as board:
+        board.finish(0)
+        board.beacon(2)(SimpleNamespace(fraction=0.5))
+        while (fraction := reports.get(timeout=30)) < 0.3:
+            pass
+    assert fraction == pytest.approx(0.5, abs=0.02)
+    assert list(reports.queue)[-1] == 1
+
+
+def test_the_bar_shows_the_time_remaining_on_stderr(capsys, monkeypatch):
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    with progress_bar() as show:
+        show(0.5)
+    out, err = capsys.readouterr()
+    assert not out
+    assert "50%, 0:00:0" in err
