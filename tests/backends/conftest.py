@@ -104,6 +104,16 @@ class Runner:
         scoop = [sys.executable, "-m", "scoop", "-n", 3]
         return self.command(*isolated, *scoop, PROGRAMS / program, *arguments)
 
+    def agents_on(self, host):
+        """Find evo's processes on a host of ``two_hosts``: ssh does not pass the mark on."""
+        network, found = os.readlink(host[1].removeprefix("--net=")), []
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error, OSError):
+                there = os.readlink(f"/proc/{process.pid}/ns/net") == network
+                if there and "evo.backends.cluster.agent" in process.cmdline():
+                    found.append(process)
+        return found
+
     def start(self, backend, program, *arguments):
         """Run a program under "launch" or "stock", or else give it the backend to choose."""
         start = {"launch": self.launch, "stock": self.stock_scoop}.get(backend, self.python)
@@ -180,4 +190,6 @@ def two_hosts(run, tmp_path):
 
     run.prefix, run.environment = near, {"PATH": f"{wrapper.parent}:{os.environ['PATH']}"}
     yield near, far
+    for process in run.agents_on(far):
+        process.kill()
     server.process.kill()  # sshd overwrites its environment, and so the mark
