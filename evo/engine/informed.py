@@ -7,11 +7,15 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from evo.engine.operators import flip_balanced
+from evo.engine.operators import flip_balanced, tournament
 from evo.engine.problem import Problem
 from evo.space import BitString, Individual, MaskSpace
 
-P = dict(noise=0.5, spread=0.4, tail=2.0, rate=0.05, half=300.0, shrink=1.0)
+RANK_JITTER = 0.5  # the standard deviation of a first individual's log ranks
+SIZE_JITTER = 0.4  # and of its log size
+FLIP_RATE = 0.05  # the share of its chosen bits that a child loses
+EVEN_ROWS = 250  # with this many rows, the population's vote weighs as much as the ranking
+CLEAR_GAIN = 4  # standard errors of fitness, which overfitting hardly explains
 
 
 class Informed:
@@ -19,6 +23,7 @@ class Informed:
 
     def __init__(self, problem: Problem) -> None:
         self.problem, self.space, self.rng = problem, problem.space, problem.rng
+        self._first_fitness: float | None = None
 
     @property
     def masks(self) -> MaskSpace:
@@ -34,7 +39,7 @@ class Informed:
 
     @cached_property
     def _cumulative(self) -> NDArray[np.float64]:
-        totals = np.cumsum((1 + self._ranks) ** -P["tail"])
+        totals = np.cumsum((1 + self._ranks) ** -2)
         return totals / totals[-1]
 
     def population(self, n: int) -> list[Individual]:
@@ -43,7 +48,7 @@ class Informed:
             return self._with_params([()] * n)
         prior = self.problem.prior
         ladder = [prior.size, *(2**step for step in range(n // 4) if 2**step < prior.size)]
-        sizes = prior.size * self.rng.lognormal(0, P["spread"], n - len(ladder))
+        sizes = prior.size * self.rng.lognormal(0, SIZE_JITTER, n - len(ladder))
         exact = [self.masks.top(prior.order, size) for size in ladder]
         return self._with_params(exact + [self._variant(size) for size in sizes])
 
@@ -52,24 +57,38 @@ class Informed:
         sizes = np.geomspace(self.masks.min_features, self.masks.max_features, n)
         return self._with_params([self._variant(size) for size in sizes])
 
+    def select(self, population: Sequence[Individual], k: int) -> list[Individual]:
+        """Hold tournaments of two, and note the fitness that the search started from."""
+        if self._first_fitness is None:
+            self._first_fitness = max(individual.fitness.values[0] for individual in population)
+        return tournament(population, k, self.rng)
+
     def mutate(self, mask: BitString, rng: Generator) -> tuple[BitString]:
         """Flip some chosen bits off, and as many on, the well-ranked ones most often."""
-        return flip_balanced(mask, rng, self._cumulative, P["rate"])
+        return flip_balanced(mask, rng, self._cumulative, FLIP_RATE)
 
-    def propose(self, population: Sequence[Individual]) -> Individual:
-        """Blend the population's vote with the ranking. More rows give the vote more weight."""
-        prior = self.problem.prior
-        trust = prior.n_rows / (prior.n_rows + P["half"])
-        masks = np.array([self.space.parts(individual)[0].bits for individual in population])
+    def propose(self, population: Sequence[Individual]) -> tuple[Individual, float]:
+        """Blend the leaders' vote with the ranking. Also give the fitness that it needs to win.
+
+        On few rows a search mostly fits its folds' noise, so the vote counts for little, unless
+        it gained more than noise can explain.
+        """
+        prior, leader = self.problem.prior, max(population, key=lambda each: each.fitness)
+        top, clear = leader.fitness.values[0], CLEAR_GAIN * prior.noise
+        odds = (prior.n_rows / EVEN_ROWS) ** 2
+        if self._first_fitness is not None and clear:
+            odds += min((top - self._first_fitness) / clear, 100) ** 6
+        trust = odds / (1 + odds)
+        voters = [each for each in population if each.fitness.values[0] >= top - prior.noise]
+        masks = np.array([self.space.parts(voter)[0].bits for voter in voters])
         merit = trust * masks.mean(axis=0) + (1 - trust) / (1 + self._ranks**2)
         evolved = np.median([self.masks.size(mask) for mask in masks])
         size = round(evolved**trust * prior.size ** (1 - trust))
         bits = self.masks.top(np.argsort(-merit, kind="stable"), size)
-        leader = max(population, key=lambda individual: individual.fitness)
-        return self.space.individual(bits, self.space.parts(leader)[1])
+        return self.space.individual(bits, self.space.parts(leader)[1]), top - clear
 
     def _variant(self, size: float) -> NDArray[np.bool_]:
-        jittered = np.log(self._ranks) + self.rng.normal(0, P["noise"], len(self._ranks))
+        jittered = np.log(self._ranks) + self.rng.normal(0, RANK_JITTER, len(self._ranks))
         return self.masks.top(jittered.argsort(), round(size))
 
     def _with_params(self, masks: Sequence[object]) -> list[Individual]:

@@ -10,6 +10,7 @@ import numpy as np
 from deap.base import Toolbox
 
 from evo.engine.racing import Race, Results, Task
+from evo.fold_result import FoldResult
 from evo.space import Candidate
 
 RECENT = 50  # complete candidates from which a race learns how much folds scatter
@@ -71,11 +72,10 @@ class Ledger:
         self._settle([Task(row.candidate, range(self.n_folds), results)], row.generation)
         return self.rows[row.candidate]
 
-    def probe(self, trials: Sequence[tuple[Candidate, int]]) -> list[float]:
-        """Give the fitness of candidates on single folds (NaN if unknown), without adding rows."""
+    def probe(self, trials: Sequence[tuple[Candidate, int]]) -> list[FoldResult | None]:
+        """Run candidates on single folds, without adding rows. None means that time ran out."""
         self._run([self._task(candidate, [fold]) for candidate, fold in dict.fromkeys(trials)])
-        known = (self.journal.results[candidate].get(fold) for candidate, fold in trials)
-        return [result.fitness if result else math.nan for result in known]
+        return [self.journal.results[candidate].get(fold) for candidate, fold in trials]
 
     def _task(self, candidate: Candidate, folds: Sequence[int]) -> Task:
         done = self.journal.results.setdefault(candidate, {})

@@ -59,7 +59,7 @@ def evolve(
     rivals: list[Candidate] = []
     logbook = Logbook()
     logbook.header = ["gen", "nevals", "max", "mean", "min", "fitness", "n_features"]
-    best_fitness, last_gain = -math.inf, 0
+    best_score, best_fitness, last_gain = -math.inf, -math.inf, 0
 
     for attempt in count(1):
         generation, n_before = len(logbook), len(ledger.rows)
@@ -75,6 +75,7 @@ def evolve(
             if (row := ledger.rows.get(candidate)) and row.status == "complete":
                 child.fitness.values = row.fitness, candidate.n_features
                 children.append(child)
+                best_score = max(best_score, row.score)
         if not population and not children:
             if attempt == FAILED_STARTS or len(ledger.rows) >= budget.max_evaluations:
                 break
@@ -88,7 +89,7 @@ def evolve(
         logbook.record(
             gen=generation,
             nevals=len(ledger.rows) - (n_before if generation else 0),
-            max=max(scores),
+            max=best_score,
             mean=fmean(scores),
             min=min(scores),
             fitness=leader.fitness,
@@ -104,7 +105,7 @@ def evolve(
         }
         fraction = min(max(spent.values()), 1)
         if on_generation(
-            Progress(generation, len(ledger.rows), fraction, max(scores), population, logbook)
+            Progress(generation, len(ledger.rows), fraction, best_score, population, logbook)
         ):
             return population, logbook, "callback"
         spent["patience"] = (generation - last_gain) / budget.patience

@@ -17,7 +17,8 @@ class Prior(NamedTuple):
 
     order: NDArray[np.intp]  # the bits, most promising first
     size: int  # how many columns of that order cross-validate well
-    n_rows: int
+    n_rows: int  # that the folds train on
+    noise: float  # the standard error of a mean score
 
 
 @dataclass

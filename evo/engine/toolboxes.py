@@ -78,7 +78,7 @@ def informed_toolbox(
     informed, rng = Informed(problem), problem.rng
     toolbox.smooth = True
     toolbox.register("population", informed.population)
-    toolbox.register("select", operators.tournament, rng=rng)
+    toolbox.register("select", informed.select)
     if problem.space.masks:
         toolbox.register("mutate", _sometimes, informed.mutate, mutation_probability, rng=rng)
         toolbox.register("propose", informed.propose)

@@ -24,6 +24,18 @@ def take(X: Any, rows: Indices | None = None, columns: Indices | None = None) ->
     return X if rows is None else getattr(X, "iloc", X)[rows]
 
 
+def columns_with_gaps(X: Any) -> NDArray[np.bool_]:
+    """Mark the columns that hold NaN or infinity; none unless X is all numbers."""
+    if sparse.issparse(X):
+        return ~np.isfinite(np.asarray((X * 0).sum(axis=0)).ravel())
+    values = np.asarray(X)
+    return (
+        ~np.isfinite(values).all(axis=0)
+        if values.dtype.kind == "f"
+        else np.zeros(values.shape[1], bool)
+    )
+
+
 @dataclass(eq=False)
 class Data:
     """What ``fit`` was given. ``classes`` is None unless ``y`` is one column of class labels."""

@@ -46,13 +46,13 @@ class Objective:
         self.folds = [Fold(data, train, test) for train, test in splits]
         self._whole = General(estimator, seed)
         self._prefix, model = last_step(estimator)
+        self._model = General(model, seed)
+        self._settings = configured(model, {}, seed).get_params()
         self._tables: Tables | None = None
         self._compiled: Compiled | None = None
         with quiet:
             why = self._prepare_tables(estimator, data) if fast else "fast=False"
         if self._tables:
-            self._model = General(model, seed)
-            self._settings = configured(model, {}, seed).get_params()
             why = self._choose_compiled(model, data)
             if why and not steps_before_model(estimator) and not isinstance(data.X, np.ndarray):
                 self._tables = None  # the model gets its DataFrame

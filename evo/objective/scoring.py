@@ -9,6 +9,7 @@ from scipy.special import expit
 from sklearn import config_context
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.metrics import check_scoring, get_scorer, get_scorer_names
+from sklearn.neighbors import KNeighborsClassifier
 
 from evo.errors import InputError
 from evo.objective.data import Data, Fold, take
@@ -55,6 +56,11 @@ ERRORS: dict[str, Callable[[Values, Fold], float]] = {
         -_mean(abs(predicted - fold.test_targets), fold)
     ),
 }
+OWN_SCORES = {
+    ClassifierMixin.score: "accuracy",
+    KNeighborsClassifier.score: "accuracy",
+    RegressorMixin.score: "r2",
+}
 
 
 class Scoring:
@@ -69,7 +75,7 @@ class Scoring:
             raise InputError(f"scoring must be one scorer's name or a callable, got {scoring!r}.")
         if scoring is None:
             own = getattr(type(last_step(estimator)[1]), "score", None)
-            scoring = {ClassifierMixin.score: "accuracy", RegressorMixin.score: "r2"}.get(own)
+            scoring = OWN_SCORES.get(own)
         self.scorer = check_scoring(estimator, scoring)
         # Any other callable may look at the estimator or at X.
         self.needs_only_predictions = type(self.scorer) is type(get_scorer("accuracy"))

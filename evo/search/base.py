@@ -56,7 +56,8 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
 
     def _store(self, arguments: dict[str, Any]) -> None:
         """Keep a constructor's arguments as they are."""
-        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
+        for name in list(arguments)[1:]:
+            setattr(self, name, arguments[name])
 
     @abstractmethod
     def resolve(self, X: Any, y: Any) -> tuple[Any, Any]:
@@ -195,12 +196,12 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         model = getattr(self, "best_estimator_", self.estimator)
-        if model is None:
-            tags.input_tags.sparse = True
-        else:
+        if model is not None:
             inner = deepcopy(get_tags(model))
             tags.estimator_type, tags.input_tags = inner.estimator_type, inner.input_tags
             tags.classifier_tags, tags.regressor_tags = inner.classifier_tags, inner.regressor_tags
             tags.target_tags = inner.target_tags
+        if self.estimator is None:  # the default model is made to suit the data
+            tags.input_tags.sparse = tags.input_tags.allow_nan = True
         tags.target_tags.required = True
         return tags

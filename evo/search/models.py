@@ -18,6 +18,7 @@ from sklearn.svm import SVC, SVR
 from sklearn.utils.multiclass import type_of_target
 
 from evo.errors import InputError
+from evo.objective.data import columns_with_gaps
 from evo.objective.estimators import last_step
 from evo.space import Categorical, Dimension, Integer, Real, mlp_space
 
@@ -64,9 +65,9 @@ def make_model(name: str | None, task: str, X: Any) -> Pipeline:
 def _preprocessing(X: Any) -> list[Any]:
     if sparse.issparse(X):
         return [StandardScaler(with_mean=False)]
-    numbers = [SimpleImputer(strategy="median", keep_empty_features=True), StandardScaler()]
+    numbers = [SimpleImputer(keep_empty_features=True), StandardScaler()]
     if not hasattr(X, "iloc"):
-        return numbers[1:]
+        return numbers if np.ndim(X) == 2 and columns_with_gaps(X).any() else numbers[1:]
     if all(dtype.kind in "biuf" for dtype in X.dtypes):
         return numbers  # rows to predict may have gaps even if these have none
     encoder = OneHotEncoder(

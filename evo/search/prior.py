@@ -1,21 +1,75 @@
 """Choose a ranking and a subset size by cross-validation, ranking anew inside each fold."""
 
+import time
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evo.engine.ledger import Ledger
 from evo.engine.problem import Prior, Problem
-from evo.objective.data import Fold
+from evo.objective.data import Fold, Indices
 from evo.search.ranking import Sample, encode
+from evo.space import Candidate, MaskSpace
+
+MIN_TEST_ROWS = 1000  # once the folds tried hold this many test rows, the rest add little
+MAX_FOLDS = 20
+MAX_SIZE = 1024  # of a first subset; the search may grow it
 
 
 def find_prior(problem: Problem, folds: Sequence[Fold], ledger: Ledger) -> Prior:
     """Give the ranking and the size that a feature search starts from."""
-    space, data = problem.space, folds[0].data
-    masks = space.masks
+    space, data, masks = problem.space, folds[0].data, problem.space.masks
     assert masks is not None
+    encoded, seed = encode(data.X), int(problem.rng.integers(2**32))
+    alleles = space.params.nearest(problem.own_params)
+
+    def orders(rows: Indices) -> list[NDArray[np.intp]]:
+        rankings = Sample(data, encoded, rows, seed).rankings()
+        by_bit = (np.bincount(masks.bit_of, merits) / masks.widths**0.5 for merits in rankings)
+        return [np.argsort(-merits, kind="stable") for merits in by_bit]
+
     rows = np.unique(np.concatenate([fold.train for fold in folds]))
-    merits = Sample(data, encode(data.X), rows, 0).forest(200)
-    order = np.argsort(-np.bincount(masks.bit_of, merits), kind="stable")
-    return Prior(order, min(10, masks.max_features), len(rows))
+    final, sizes = orders(rows), _sizes(masks)
+    n_folds = np.cumsum([len(fold.test) for fold in folds]).searchsorted(MIN_TEST_ROWS) + 1
+    trials = []
+    for number, fold in enumerate(folds[: min(max(n_folds, 2), MAX_FOLDS)]):
+        if time.time() > ledger.deadline and not ledger.journal.n_generations:
+            break
+        for order in final if len(fold.train) == len(rows) else orders(fold.train):
+            subsets = (masks.columns(masks.top(order, size)) for size in sizes)
+            trials += [(Candidate.of(columns, alleles), number) for columns in subsets]
+    merits = [(r.score + r.fitness) / 2 if r else np.nan for r in ledger.probe(trials)]
+    ranking, size, noise = _choose(
+        np.reshape(merits, (-1, len(final), len(sizes))), sizes, len(rows)
+    )
+    return Prior(final[ranking], size, len(rows), noise)
+
+
+def _sizes(masks: MaskSpace) -> NDArray[np.intp]:
+    """Give sizes that about double, within the constraints."""
+    low = min(max(masks.min_features, masks.size(masks.kept), 2), masks.max_features)
+    high = min(masks.max_features, max(MAX_SIZE, low))
+    n_steps = max(round(np.log2(high / low)) + 1, 7)
+    return np.unique(np.geomspace(low, high, n_steps).round().astype(np.intp))
+
+
+def _choose(
+    merits: NDArray[np.float64], sizes: NDArray[np.intp], n_rows: int
+) -> tuple[int, int, float]:
+    """Give a ranking, a size and the noise, from merits of shape (n_folds, n_rankings, n_sizes).
+
+    The best cell alone is mostly luck on few rows, so every cell within noise of it has a say.
+    """
+    if not len(merits) or np.isnan(merits.sum(axis=0)).all():
+        return 0, int(sizes[len(sizes) // 2]), 0.0
+    means = np.nan_to_num(merits.mean(axis=0), nan=-np.inf)
+    leaders = merits[:, means >= np.sort(means[np.isfinite(means)])[-5:][0]]
+    noise = float(leaders.std())  # all that a single split can show
+    if len(merits) > 1:
+        noise = float(np.sqrt(leaders.var(axis=0, ddof=1).mean() / len(merits)))
+    # Many rows show reliably where the curve levels off, so the size can lean toward that point.
+    lean = min((n_rows / 500) ** 2, 2)
+    say = np.exp((means - means.max()) / (0.7 * noise + 1e-12)) * sizes**-lean
+    ranking = int(say.sum(axis=1).argmax())
+    return ranking, round(np.exp(np.average(np.log(sizes), weights=say[ranking]))), noise

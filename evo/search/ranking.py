@@ -12,6 +12,8 @@ from evo.objective.kernels.forest import importances
 MAX_ROWS = 2000  # a ranking sees a random sample of a longer table
 MAX_SPARSE_COLUMNS = 2000  # of a sparse table, those most related to the target are made dense
 MAX_CATEGORIES = 20  # of a text column, the commonest get an indicator each
+MAX_OUTPUTS = 10  # of a multi-output target, that trees are grown for
+TREE_WORK = 2e6  # trees x rows x tries a node; small tables get more trees
 Merits = NDArray[np.float64]
 
 
@@ -82,19 +84,53 @@ class Sample:
 
     def forest(self, n_trees: int) -> Merits:
         """Rank by importance in fully grown, extremely randomised trees."""
-        return self._by_column(self._importances(n_trees, 2, np.arange(len(self.Z))))
+        return self._by_column(self._importances(n_trees, 2))
 
-    def _importances(self, n_trees: int, min_split: int, pool: Indices) -> Merits:
-        n_tries, seed = int(len(self.Z) ** 0.5), self.rng.integers(2**62)
-        return sum(
-            importances(
-                self.Z, self.channels, values, self.weights, pool, n_trees, n_tries, min_split, seed
-            )
-            for values in self.values[:10]
-        )
+    def rankings(self) -> list[Merits]:
+        """Rank in three ways: for many weak effects, for interactions, and against redundancy."""
+        n_features, n_rows = self.Z.shape
+        n_trees = int(np.clip(TREE_WORK / (n_rows * n_features**0.5), 60, 400))
+        broad = focused = self._importances(n_trees, max(2, n_rows // 100))
+        for _ in range(2):  # trees that favour the important features find their partners
+            focused = self._importances(60, max(6, n_rows // 100), focused + 0.15)
+        return [self._by_column(m) for m in (broad, focused, self._ridge_elimination(broad))]
+
+    def _importances(self, n_trees: int, min_split: int, favour: Merits | None = None) -> Merits:
+        """Give importances that average 1. Features are tried in proportion to ``favour``."""
+        n_features = len(self.Z)
+        pool = np.arange(n_features)
+        if favour is not None:
+            pool = pool.repeat(np.rint(4 * favour / favour.mean()).astype(int))
+        settings = pool, n_trees, int(n_features**0.5), min_split, self.rng.integers(2**62)
+        total = np.zeros(n_features)
+        for values in self.values[:MAX_OUTPUTS]:
+            total += importances(self.Z, self.channels, values, self.weights, *settings)
+        return total / (total.mean() or 1)
+
+    def _ridge_elimination(self, importance: Merits) -> Merits:
+        """Refit a ridge model and drop its weakest third, until one feature is left.
+
+        Features that do well alone or in the trees are shrunk less, which steadies the order.
+        """
+        root = np.sqrt(self.weights)
+        Z, Y = self.Z * root, self.Y * root[:, None]
+        alone = ((Z @ Y) ** 2 / (Y**2).sum(axis=0).clip(min=1e-30)).sum(axis=1)
+        scales = (alone**0.125 * (importance + 0.3) ** 0.25).astype(np.float32)
+        Z *= scales[:, None]
+        order = np.arange(len(Z))
+        while (count := len(Z)) > 1:
+            wide = count > Z.shape[1]
+            gram = Z.T @ Z if wide else Z @ Z.T
+            gram.flat[:: len(gram) + 1] += gram.trace() / Z.shape[1] or 1
+            solution = np.linalg.solve(gram, Y if wide else Z @ Y)
+            weights = np.linalg.norm(Z @ solution if wide else solution, axis=1)
+            strongest = np.argsort(-weights * scales[order[:count]], kind="stable")
+            order[:count] = order[strongest]
+            Z = Z[strongest[: count * 2 // 3]]
+        return 1 / (order.argsort() + 3)
 
     def _by_column(self, merits: Merits) -> Merits:
-        return np.bincount(self.origins, merits, self.n_features)
+        return np.bincount(self.origins, merits, self.n_features).astype(float)
 
 
 def _standardised(table: NDArray[np.float32]) -> NDArray[np.float32]:

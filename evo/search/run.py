@@ -1,9 +1,10 @@
 """Put a space, an objective, a backend and a toolbox together, and run them."""
 
+import re
 import time
 import warnings
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
@@ -22,8 +23,9 @@ from evo.engine.problem import Problem
 from evo.engine.racing import run_task
 from evo.engine.toolboxes import TOOLBOXES, completed
 from evo.errors import InputError, RunError
-from evo.objective.data import Data, Indices
+from evo.objective.data import Data, Indices, columns_with_gaps
 from evo.objective.objective import Objective
+from evo.objective.quiet import quiet
 from evo.objective.scoring import Scoring
 from evo.search.prior import find_prior
 from evo.space import Candidate, Space
@@ -75,26 +77,29 @@ def run_search(
     ledger = Ledger(toolbox, len(plan.splits), journal, plan.racing, deadline)
     if plan.space.masks:
         problem.find_prior = partial(find_prior, problem, objective.folds, ledger)
-    proposes = bool(toolbox.propose) and not top_score
-    if toolbox.propose and budget.max_evaluations > 1:  # keep a row free for the proposal
+    proposes = toolbox.propose and budget.max_evaluations > 1
+    if proposes:  # keep a row free for it
         budget = replace(budget, max_evaluations=budget.max_evaluations - 1)
-    elif toolbox.propose:
-        proposes = False
 
-    with open_map(n_jobs) as map_:
+    with open_map(n_jobs) as map_, quiet:
         toolbox.map, toolbox.evaluate = map_, partial(run_task, objective)
+        if plan.space.masks:
+            _refuse_unusable_gaps(plan, ledger)
         population, logbook, stopped_by = evolve(
             toolbox, problem, ledger, budget, on_generation, turn
         )
-        _report_failures(ledger, objective)
-        proposal = None
-        if toolbox.propose and (proposes or len(ledger.rows) > 1):
+        favourite = None
+        if proposes and population:
             with turn():
-                individual = plan.space.repair(*plan.space.parts(toolbox.propose(population)), rng)
-            proposal, n_before = plan.space.candidate(individual), len(ledger.rows)
+                individual, floor = toolbox.propose(population)
+            proposal = plan.space.candidate(plan.space.repair(*plan.space.parts(individual), rng))
+            n_before = len(ledger.rows)
             ledger.finish(proposal, len(logbook) - 1)
             logbook[-1]["nevals"] += len(ledger.rows) - n_before
-        winner = _confirmed_winner(ledger, objective, proposal if proposes else None, top_score)
+            if not top_score and proposal in ledger.rows and ledger.rows[proposal].fitness >= floor:
+                favourite = proposal
+        _report_failures(ledger, objective)
+        winner = _confirmed_winner(ledger, objective, favourite, top_score)
     return Outcome(list(ledger.rows.values()), winner, logbook, stopped_by, objective.description)
 
 
@@ -113,6 +118,23 @@ def _make_toolbox(given: Any, problem: Problem) -> tuple[Toolbox, Callable[[], A
 
     with turn():
         return completed(given(problem), problem), turn
+
+
+def _refuse_unusable_gaps(plan: Plan, ledger: Ledger) -> None:
+    """Try the columns with gaps first: else a search would just avoid them, one failure a time."""
+    masks, X = plan.space.masks, plan.data.X
+    assert masks is not None
+    gaps = columns_with_gaps(X)
+    if gaps.any():
+        order = np.argsort(-np.bincount(masks.bit_of, gaps), kind="stable")
+        columns = masks.columns(masks.top(order, 2))
+        (result,) = ledger.probe([(Candidate.of(columns), 0)])
+        if result and re.search("NaN|infinity", result.error):
+            names = np.asarray(getattr(X, "columns", np.arange(len(gaps))))[gaps][:5].tolist()
+            raise InputError(
+                f"X has NaN or infinity in {gaps.sum()} column(s), first {names}, which the "
+                f"estimator refuses. Put an imputer in its pipeline. {result.error}"
+            )
 
 
 def _report_failures(ledger: Ledger, objective: Objective) -> None:
@@ -145,7 +167,7 @@ def _confirmed_winner(
 ) -> Row:
     """Pick the winner and have scikit-learn itself score it, until a pick stands."""
 
-    def merit(row: Row) -> Sequence[float]:
+    def merit(row: Row) -> tuple[float, ...]:
         first = row.score if top_score else row.fitness
         return row.candidate == proposal, first, row.fitness, -row.candidate.n_features
 

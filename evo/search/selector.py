@@ -6,11 +6,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.feature_selection import SelectorMixin
+from sklearn.pipeline import Pipeline
 from sklearn.utils import TransformerTags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evo.errors import InputError
-from evo.objective.data import Data, Indices, take
+from evo.objective.data import Data, Indices, columns_with_gaps, take
 from evo.search import inputs
 from evo.search.base import GeneticSearchBase
 from evo.search.models import guess_task, make_model
@@ -129,6 +130,9 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
     def _adopt(self, index: int, estimator: Any, data: Data) -> None:
         self.support_ = self.cv_results_["support"][index].copy()
         self.pareto_front_ = pareto_front(self.cv_results_)
+        # A pipeline's tags do not tell, and neither do those of a model that just took gaps.
+        strict = not (isinstance(estimator, Pipeline) or get_tags(estimator).input_tags.allow_nan)
+        self._refuses_gaps = strict and not columns_with_gaps(data.X).any()
         super()._adopt(index, estimator, data)
 
     def _columns(self) -> Indices:
@@ -141,6 +145,8 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
     def _model_input(self, X: Any) -> Any:
         check_is_fitted(self)
         X = validate_data(self, self._check_X(X), reset=False, skip_check_array=True)
+        if self._refuses_gaps and columns_with_gaps(X).any():
+            raise InputError("X has NaN or infinity, which the estimator does not accept.")
         names = getattr(self, "feature_names_in_", None)
         if names is not None and isinstance(X, np.ndarray):  # the model may pick columns by name
             from pandas import DataFrame

@@ -90,7 +90,7 @@ class Categorical(Gene):
             raise InputError("Categorical needs at least one choice.")
 
     def sample(self, rng: Generator) -> int:
-        return self.repair(rng.integers(len(self.choices)))
+        return self.repair(int(rng.integers(len(self.choices))))
 
     def mutate(self, allele: float, rng: Generator) -> int:
         count = len(self.choices)

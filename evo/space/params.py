@@ -38,7 +38,9 @@ class ParamSpace:
         return [gene.repair(allele) for gene, allele in zip(self.genes, alleles, strict=True)]
 
     def decode(self, alleles: Sequence[float]) -> dict[str, Any]:
-        """Give the settings, ready for ``set_params``."""
+        """Give the settings, ready for ``set_params``. No alleles change no setting."""
+        if not alleles:
+            return {}
         return {name: d.decode(alleles[self._places[name]]) for name, d in self.dimensions.items()}
 
     def encode(self, params: Mapping[str, Any], rng: Generator) -> list[float]:
@@ -48,6 +50,11 @@ class ParamSpace:
             if name in params and (encoded := dimension.encode(params[name])):
                 alleles[self._places[name]] = encoded
         return alleles
+
+    def nearest(self, params: Mapping[str, Any]) -> tuple[float, ...]:
+        """Give the canonical genes nearest to ``params``; none if it cannot settle them all."""
+        parts = [d.encode(params[n]) if n in params else None for n, d in self.dimensions.items()]
+        return self.canonical([a for part in parts for a in part or ()]) if all(parts) else ()
 
     def active(self, alleles: Sequence[float]) -> list[int]:
         """List the positions of the genes that have an effect."""

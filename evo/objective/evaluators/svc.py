@@ -44,7 +44,7 @@ class CompiledSVC(Compiled):
         (n_features, n_rows), n_train = table.shape, len(fold.train)
         order, starts = fold.by_class
         rbf = settings["kernel"] == "rbf"
-        gamma = {"scale": -1, "auto": 1 / n_features}.get(settings["gamma"], settings["gamma"])
+        gamma: Any = {"scale": -1, "auto": 1 / n_features}.get(settings["gamma"], settings["gamma"])
         Z, norms = svm.prepare(np.asarray(table, float), order, n_train, float(gamma if rbf else 1))
         bounds = _bounds(fold, settings)[order[:n_train]]
         # A linear kernel has no width: its rounding errors grow with C instead.

@@ -1,0 +1,274 @@
+"""One suite for every evaluator, with scikit-learn as the oracle."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from scipy.io import loadmat
+from sklearn.base import clone, is_classifier
+from sklearn.datasets import make_classification, make_regression
+from sklearn.decomposition import PCA
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeClassifier
+from sklearn.metrics import fbeta_score, get_scorer, make_scorer
+from sklearn.model_selection import KFold
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, Normalizer, RobustScaler, StandardScaler
+from sklearn.svm import SVC
+
+from evo.objective import tables
+from evo.objective.data import take
+from evo.objective.estimators import last_step
+from evo.objective.evaluators import svc
+from evo.objective.evaluators.mlp import Network
+from evo.objective.objective import Objective
+from evo.objective.predictions import Computed
+from evo.objective.scoring import Scoring
+from evo.search.inputs import make_data
+from evo.search.models import make_model
+from evo.space import Candidate, ParamSpace
+
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+
+NET = {"max_iter": 30, "random_state": 0, "learning_rate_init": 0.01}
+COMPILED = [
+    SVC(),
+    SVC(C=30, gamma=0.01, class_weight="balanced"),
+    SVC(gamma="auto", class_weight={0: 3}),
+    SVC(kernel="linear", C=0.5),
+    KNeighborsClassifier(),
+    KNeighborsClassifier(4, weights="distance"),
+    KNeighborsRegressor(3),
+    KNeighborsRegressor(weights="distance"),
+    Ridge(),
+    Ridge(5, fit_intercept=False),
+    RidgeClassifier(),
+    LinearRegression(),
+    MLPClassifier((12, 7), **NET),
+    MLPClassifier(9, activation="tanh", solver="lbfgs", max_iter=8, random_state=0),
+    MLPRegressor(hidden_layer_sizes=(8,), activation="logistic", solver="sgd", **NET),
+]
+
+
+def problem(model, n_classes=3, n_features=40):
+    if is_classifier(model):
+        return make_classification(
+            150, n_features, n_informative=6, n_classes=n_classes, random_state=0
+        )
+    X, y = make_regression(150, n_features, noise=20, random_state=0)
+    return X, y / y.std()
+
+
+def objective(estimator, X, y, scoring=None, weights=None):
+    data = make_data(estimator, X, y, None, weights)
+    splits = list(KFold(3, shuffle=True, random_state=0).split(X))
+    return Objective(
+        estimator, ParamSpace({}), data, splits, Scoring(estimator, scoring, data, True), 0
+    )
+
+
+def trials(target, estimator, n_masks=4):
+    """Yield random candidates on each fold, with scikit-learn's fit and test rows."""
+    rng, data = np.random.default_rng(0), target.folds[0].data
+    for size in np.geomspace(2, data.X.shape[1], n_masks).astype(int):
+        columns = np.sort(rng.choice(data.X.shape[1], size, replace=False))
+        for number, fold in enumerate(target.folds):
+            name = last_step(estimator)[0] + "sample_weight"
+            weights = {} if data.weights is None else {name: fold.train_weights}
+            X = take(data.X, None, columns)
+            fitted = clone(estimator).fit(take(X, fold.train), data.y[fold.train], **weights)
+            yield Candidate.of(columns), number, fitted, take(X, fold.test)
+
+
+def count_svc_differences(estimator, X, y, n_masks=4):
+    """Give (differing rows, all rows), and require every difference to be a near-tie."""
+    target, n_different, n_rows = objective(estimator, X, y), 0, 0
+    for candidate, number, fitted, test in trials(target, estimator, n_masks):
+        ours = target.predict(candidate, target.folds[number])
+        assert isinstance(ours, Computed)
+        different = ours.predict(None) != fitted.predict(test)
+        last_step(fitted)[1].decision_function_shape = "ovo"
+        closest = abs(fitted.decision_function(test)).reshape(len(test), -1).min(axis=1)
+        assert (closest[different] < 5e-3).all()
+        n_different, n_rows = n_different + different.sum(), n_rows + len(test)
+    return n_different, n_rows
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("model", COMPILED, ids=repr)
+def test_outputs_are_scikit_learns(model, weighted, n_classes):
+    X, y = problem(model, n_classes)
+    weighted = weighted and "Neighbors" not in repr(model)
+    weights = np.random.default_rng(1).uniform(0.2, 3, len(y)) if weighted else None
+    estimator = make_pipeline(StandardScaler(), model)
+    target = pickle.loads(pickle.dumps(objective(estimator, X, y, weights=weights)))
+    for candidate, number, fitted, test in trials(target, estimator, 3):
+        ours = target.predict(candidate, target.folds[number])
+        assert isinstance(ours, Computed)
+        for method in ("predict", "decision_function", "predict_proba"):
+            assert hasattr(ours, method) == hasattr(fitted, method)
+            if hasattr(fitted, method):
+                errors = abs(getattr(ours, method)(None) - getattr(fitted, method)(test))
+                if isinstance(model, SVC):  # a near-tie may move a vote
+                    assert np.quantile(errors, 0.96) < 1e-2
+                else:
+                    assert errors.max() < (2e-3 if "MLP" in repr(model) else 1e-8)
+
+
+@pytest.mark.parametrize(
+    ("model", "scoring"),
+    [
+        *[(RidgeClassifier(), s) for s in ("accuracy", "balanced_accuracy", "roc_auc", "f1_macro")],
+        (RidgeClassifier(), make_scorer(fbeta_score, beta=2)),
+        (MLPClassifier(5, **NET), "neg_log_loss"),
+        (LogisticRegression(), "balanced_accuracy"),
+        *[
+            (Ridge(), f"neg_{s}_error")
+            for s in ("mean_squared", "root_mean_squared", "mean_absolute")
+        ],
+        *[(Ridge(), s) for s in ("r2", "explained_variance")],
+    ],
+    ids=repr,
+)
+@pytest.mark.parametrize("weighted", [False, True])
+def test_scores_are_scikit_learns(model, scoring, weighted):
+    X, y = problem(model, 2)
+    weights = np.random.default_rng(1).uniform(0.2, 3, len(y)) if weighted else None
+    estimator = make_pipeline(MinMaxScaler(), model)
+    target = objective(estimator, X, y, scoring, weights)
+    for candidate, number, fitted, test in trials(target, estimator, 2):
+        fold, result = target.folds[number], target.score(candidate, number)
+        expected = get_scorer(scoring)(fitted, test, y[fold.test], sample_weight=fold.test_weights)
+        assert result.score == pytest.approx(expected, abs=1e-5)
+        if scoring not in ("accuracy", "balanced_accuracy"):
+            assert result.fitness == result.score
+
+
+@pytest.mark.parametrize("model", [m for m in COMPILED if is_classifier(m)], ids=repr)
+def test_smooth_fitness_is_the_same_on_either_evaluator(model):
+    target, candidate = objective(model, *problem(model)), Candidate.of(range(20))
+    compiled, plain = (target.score(candidate, 0, plain) for plain in (False, True))
+    assert compiled.fitness == pytest.approx(plain.fitness, abs=1e-3)
+    assert compiled.fitness != compiled.score
+
+
+def awkward(X, y):
+    rare = np.where(np.arange(len(y)) < 2, 7, np.where(np.arange(len(y)) == 2, 8, y))
+    return {
+        "constant": (np.where(np.arange(X.shape[1]) % 3, X, 4.2), y),
+        "duplicate columns": (X[:, np.arange(X.shape[1]) // 4], y),
+        "duplicate rows": (np.vstack([X, X]), np.concatenate([y, y])),
+        "offset": (X + 1e5, y),
+        "large": (X * 1e30, y),
+        "small": (X * 1e-30, y),
+        "mixed scales": (X * np.geomspace(1e-4, 1e4, X.shape[1]), y),
+        "rare classes": (X, rare),
+        "text labels": (X.astype(np.float32), np.array(["z", "b", "k"])[y]),
+    }
+
+
+@pytest.mark.parametrize("scaler", [None, StandardScaler(), RobustScaler()], ids=repr)
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_svc_on_awkward_data(scaler, class_weight):
+    model = SVC(class_weight=class_weight)
+    estimator = make_pipeline(scaler, model) if scaler else model
+    cases = awkward(*problem(model)).values()
+    different, total = np.sum([count_svc_differences(estimator, *case) for case in cases], axis=0)
+    assert different <= 0.001 * total
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scaled", [False, True])
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_svc_on_the_public_suite(public_data, scaled, class_weight):
+    model, counts = SVC(class_weight=class_weight), []
+    for path in sorted((public_data / "suite").glob("*.mat")):
+        data = loadmat(path)
+        X, y = data["X"][:600].astype(float), data["Y"].ravel()[:600]
+        counts.append(
+            count_svc_differences(
+                make_pipeline(StandardScaler(), model) if scaled else model, X, y, 12
+            )
+        )
+    different, total = np.sum(counts, axis=0)
+    print(f"{different} of {total} predictions differ")
+    assert different <= 0.001 * total
+
+
+def test_small_memory_limits_change_nothing(monkeypatch):
+    estimator, candidate = make_pipeline(StandardScaler(), SVC()), Candidate.of(range(9))
+    roomy = objective(estimator, *problem(estimator))
+    expected = [roomy.score(candidate, fold).fitness for fold in range(3)]
+    monkeypatch.setattr(svc, "CACHE_BYTES", 5000)
+    monkeypatch.setattr(tables, "SPARE_BYTES", -1e9)
+    tight = objective(estimator, *problem(estimator))
+    assert [tight.score(candidate, fold).fitness for fold in range(3)] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("kind", [MLPClassifier, MLPRegressor])
+@pytest.mark.parametrize("solver", ["adam", "sgd"])
+@pytest.mark.parametrize("activation", ["identity", "logistic", "tanh", "relu"])
+def test_mlp_loss_follows_scikit_learns_to_the_same_last_epoch(kind, solver, activation):
+    model = kind(
+        hidden_layer_sizes=(20, 10),
+        activation=activation,
+        solver=solver,
+        alpha=0.1,
+        batch_size=32,
+        tol=3e-3,
+        random_state=3,
+    )
+    X, y = problem(model, 2 if solver == "sgd" else 3)
+    fold = objective(model, X, y).folds[0]
+    table = X[np.concatenate([fold.train, fold.test])].T
+    losses = Network(table, fold, model.get_params()).train_stochastic()
+    expected = model.fit(X[fold.train], y[fold.train]).loss_curve_
+    assert losses[:20] == pytest.approx(expected[:20], rel=1e-4)
+    assert len(losses) == len(expected)
+
+
+def test_text_and_gaps_run_compiled():
+    X, y = problem(SVC(), n_features=10)
+    X = pd.DataFrame(np.where(X > 1.5, np.nan, X)).add_prefix("x")
+    X.insert(2, "colour", np.array(["red", "green", None], object)[(y + np.arange(150) // 50) % 3])
+    X.insert(5, "name", [f"n{at % 90}" for at in range(150)])
+    X["empty"] = np.nan
+    assert count_svc_differences(make_model("svc", "classification", X), X, y, 8)[0] == 0
+    numbers = X.select_dtypes("number").to_numpy()[:, ::-1]
+    with pytest.warns(UserWarning, match="Skipping features"):
+        assert count_svc_differences(make_pipeline(SimpleImputer(), SVC()), numbers, y)[0] == 0
+
+
+class OwnSVC(SVC):
+    pass
+
+
+@pytest.mark.parametrize(
+    ("estimator", "change", "reason"),
+    [
+        (SVC(kernel="poly"), None, "kernel"),
+        (SVC(max_iter=5), None, "max_iter"),
+        (SVC(break_ties=True), None, "break_ties"),
+        (OwnSVC(), None, "OwnSVC"),
+        (SVC(), sparse.csr_matrix, "dense"),
+        (make_pipeline(Normalizer(), SVC()), None, "Normalizer"),
+        (make_pipeline(PCA(2), SVC()), None, "PCA"),
+        (KNeighborsClassifier(p=1), None, "p=1"),
+        (MLPClassifier(5, early_stopping=True, **NET), None, "early_stopping"),
+        (RidgeClassifier(class_weight="balanced"), None, "class_weight"),
+    ],
+    ids=repr,
+)
+def test_anything_else_goes_to_scikit_learn(estimator, change, reason):
+    X, y = problem(estimator)
+    target = objective(estimator, change(X) if change else X, y)
+    assert target.description.startswith("general")
+    assert reason in target.description
+    for candidate, number, fitted, test in trials(target, estimator, 2):
+        expected = fitted.score(test, y[target.folds[number].test])
+        assert target.score(candidate, number).score == expected
