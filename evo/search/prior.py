@@ -69,7 +69,7 @@ def _choose(
     if len(merits) > 1:
         noise = float(np.sqrt(leaders.var(axis=0, ddof=1).mean() / len(merits)))
     # Many rows show reliably where the curve levels off, so the size can lean toward that point.
-    lean = min((n_rows / 500) ** 2, 2)
+    lean = min((n_rows / 500) ** 2, 2.0)
     say = np.exp((means - means.max()) / (0.7 * noise + 1e-12)) * sizes**-lean
     ranking = int(say.sum(axis=1).argmax())
     return ranking, round(np.exp(np.average(np.log(sizes), weights=say[ranking]))), noise
