@@ -7,7 +7,7 @@ import pandas as pd
 
 from evo.assessment.plan import Trial
 from evo.assessment.result import Assessment, Baseline
-from evo.assessment.statistics import corrected_margin, jackknife_margin
+from evo.assessment.statistics import corrected_margin, jackknife_margin, wilson_interval
 from evo.assessment.study import Outcome, Study
 
 BASELINES = ("chance", "all_features", "untuned", "tree_filter", "random_subsets", "random_search")
@@ -23,6 +23,11 @@ class Design:
         # Repeats that change only the search's seed bring no new test rows.
         self.same_splits = all(np.array_equal(t.test, trials[t.fold].test) for t in trials)
         self.jackknife = self.same_splits and self.n_folds == 1
+
+    def level(self, scores: np.ndarray) -> np.ndarray:
+        """Take out the spread that comes from some folds having more credit to earn than others."""
+        stakes = np.array([1 if t.credits is None else t.credits.sum() for t in self.trials])
+        return scores - (stakes[:, None] - 1) * _mean(scores[:, 0])
 
     def estimate(self, scores: np.ndarray) -> tuple[float, tuple[float, float]]:
         """Summarise scores of shape (n_trials, 1 + n_jackknife_blocks)."""
@@ -44,10 +49,11 @@ def collect(study: Study, design: Design, outcomes: list[Outcome]) -> Assessment
     def gather(part: str, method: str) -> np.ndarray:
         return np.array([getattr(o, part)[method] for o in outcomes if method in getattr(o, part)])
 
-    scores, baselines = gather("scores", "search"), {}
+    earned, baselines = gather("scores", "search"), {}
+    scores = design.level(earned)
     for name in BASELINES:
         if len(theirs := gather("scores", name)):
-            masks = gather("supports", name)
+            theirs, masks = design.level(theirs), gather("supports", name)
             size = float(masks.sum(axis=1).mean()) if len(masks) else None
             paired = design.estimate(scores - theirs)
             baselines[name] = Baseline(design.estimate(theirs)[0], theirs[:, 0], *paired, size)
@@ -56,11 +62,14 @@ def collect(study: Study, design: Design, outcomes: list[Outcome]) -> Assessment
     predictions = _predictions(study.sample.y, design.trials, searches)
     supports = gather("supports", "search")
     scoring, (score, (low, high)) = _scoring_name(study), design.estimate(scores)
+    if scoring in ("accuracy", "balanced_accuracy"):  # folds may agree by luck, as when all score 1
+        least, most = wilson_interval(score, predictions["row"].nunique())
+        low, high = max(min(low, least), 0.0), max(high, most)
     if isinstance(study.scoring, str | None) and scoring not in _UNBOUNDED:
         high = min(high, 0.0 if scoring.startswith("neg_") else 1.0)
     n_folds = design.n_folds
     null = np.array([_mean(row) for row in gather("scores", "shuffled").reshape(-1, n_folds)])
-    as_high = ~(null < _mean(scores[:n_folds, 0]) - 1e-12)
+    as_high = ~(null < _mean(earned[:n_folds, 0]) - 1e-12)
     return Assessment(
         score=score,
         interval=(low, high),

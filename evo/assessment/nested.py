@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import is_classifier
+from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.utils import get_tags, indexable
 
 from evo.assessment.collect import Design, collect
@@ -132,7 +133,7 @@ def _chance(study: Study, trials: list[Trial]) -> list[Outcome]:
     if undefined == len(trials):
         raise InputError(f"{message}: they have too few rows or classes.")
     if undefined:
-        warnings.warn(f"{message}, which do not count.", stacklevel=3)
+        warnings.warn(f"{message}, which do not count.", UndefinedMetricWarning, stacklevel=3)
     return outcomes
 
 

@@ -9,9 +9,10 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.model_selection import PredefinedSplit
 
-from evo.assessment.sample import Sample
+from evo.assessment.sample import Sample, balanced_credits
 from evo.assessment.splits import Holdout, ShuffledFolds, Split, restrict, shuffled_order
 from evo.errors import InputError
+from evo.objective.data import take
 from evo.search.folds import make_splits
 
 
@@ -25,6 +26,7 @@ class Trial:
     repeat: int = 0
     fold: int = 0
     shuffled_y: np.ndarray | None = None
+    credits: np.ndarray | None = None  # of each test row; see `balanced_credits`
 
 
 class Planner:
@@ -50,9 +52,12 @@ class Planner:
     def repeat(self, repeat: int, shuffled_y: np.ndarray | None = None) -> list[Trial]:
         """The trials of one pass over the data."""
         sample = self.sample if shuffled_y is None else replace(self.sample, y=shuffled_y)
-        trials = []
-        for fold, (train, test) in enumerate(make_splits(self.cv, sample, self.seed + repeat)):
-            trials.append(Trial(self._clone(train, repeat), train, test, repeat, fold, shuffled_y))
+        splits, trials = make_splits(self.cv, sample, self.seed + repeat), []
+        balanced = self.search.scoring == "balanced_accuracy"
+        credits = balanced_credits(sample, [test for _, test in splits]) if balanced else None
+        for fold, (train, test) in enumerate(splits):
+            search = self._clone(train, repeat)
+            trials.append(Trial(search, train, test, repeat, fold, shuffled_y, take(credits, test)))
             if shuffled_y is None:
                 self._check(trials[-1])
         return trials

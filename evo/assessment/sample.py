@@ -38,3 +38,20 @@ class Sample(Data):
         blocks = group_codes(self.groups, len(self.y)) % JACKKNIFE_BLOCKS
         others = [np.flatnonzero(blocks != block) for block in np.unique(blocks)]
         return [self.rows(rows) for rows in others if len(rows)]
+
+
+def balanced_credits(sample: Sample, tests: list[np.ndarray]) -> np.ndarray | None:
+    """What a right prediction of each row adds to its fold's score, if a fold lacks a class.
+
+    Such a fold's own balanced accuracy ignores the absent class, which flatters a model that
+    misses rare ones. With these credits the folds' mean is the mean recall over all of them.
+    """
+    if sample.classes is None or len(tests) == 1:
+        return None
+    codes, tested = group_codes(sample.y, len(sample.y)), np.concatenate(tests)
+    weights = np.ones(len(codes)) if sample.weights is None else sample.weights
+    totals = np.bincount(codes[tested], weights[tested], len(sample.classes))
+    n_classes = np.count_nonzero(totals)
+    if all(len(set(codes[test])) >= n_classes for test in tests):
+        return None
+    return weights / np.where(totals, totals, 1)[codes] * len(tests) / n_classes

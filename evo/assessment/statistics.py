@@ -21,6 +21,11 @@ def jackknife_margin(scores: np.ndarray) -> float:
     return _margin(scores, (len(scores) - 1) ** 2 / max(len(scores), 1))
 
 
+def wilson_interval(share: float, n_rows: int) -> tuple[float, float]:
+    """The doubt that counting so many rows leaves by itself."""
+    return stats.binomtest(round(share * n_rows), n_rows).proportion_ci(CONFIDENCE, "wilson")
+
+
 def _margin(scores: np.ndarray, variance_factor: float) -> float:
     if len(scores) < 2:
         return np.nan

@@ -125,5 +125,7 @@ class Study:
 
     def _scores(self, model: Any, trial: Trial) -> np.ndarray:
         scorer, test = check_scoring(model, self.scoring), self.sample.rows(trial.test)
+        if trial.credits is not None:
+            return np.array([trial.credits @ (model.predict(test.X) == test.y)])
         parts = [test, *(test.less_each_block() if self.jackknife else [])]
         return np.array([part.score(model, scorer) for part in parts])

@@ -33,7 +33,7 @@ def make_search(settings: Settings, dataset: Dataset) -> tuple[Any, Settings]:
     settings |= {name: settings[name].lower() for name in ("model", "scoring")}
 
     model, n_folds = make_model(settings["model"], dataset.task, dataset.X), settings["cv"]
-    _check_scoring(settings["scoring"], model, classify)
+    _check_scoring(settings["scoring"], model, dataset)
     search = kind(
         model,
         default_space(model) if settings.get("tune", True) else None,
@@ -53,13 +53,16 @@ def make_search(settings: Settings, dataset: Dataset) -> tuple[Any, Settings]:
     return search, settings
 
 
-def _check_scoring(name: str, model: Any, classify: bool) -> None:
+def _check_scoring(name: str, model: Any, dataset: Dataset) -> None:
     if name not in get_scorer_names():
         near = " or ".join(f"'{each}'" for each in get_close_matches(name, get_scorer_names(), 2))
         hint = f"Did you mean {near}?" if near else "See sklearn.metrics.get_scorer_names()."
         raise InputError(f"--scoring: there is no scorer '{name}'. {hint}")
-    if classify and (name == "r2" or name.endswith(("_error", "_variance", "_deviance"))):
+    if dataset.classes and (name == "r2" or name.endswith(("_error", "_variance", "_deviance"))):
         raise InputError(f"--scoring '{name}' is for quantities, but the target has classes.")
+    labels = set(dataset.y.tolist())
+    if name in ("f1", "precision", "recall", "jaccard") and not (len(labels) == 2 and 1 in labels):
+        raise InputError(f"--scoring {name} needs two classes, one called 1. Use {name}_macro.")
     if ("log_loss" in name or "brier" in name or "_ov" in name) and not hasattr(
         model, "predict_proba"
     ):

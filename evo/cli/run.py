@@ -22,7 +22,6 @@ from evo.report.folder import CHECKPOINT, REPORT, open_run, read_summary
 from evo.report.summary import library_versions, summarise
 from evo.search.fingerprint import fingerprint
 
-MOST_WARNINGS = 5
 UNCONVERGED = "Some fits ended at their iteration limit. They are scored as they are."
 
 
@@ -82,8 +81,7 @@ def _assess(
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         result = assess(search, data.X, data.y, data.groups, cv, repeats, permutations, refit=True)
-    messages = dict.fromkeys(
-        UNCONVERGED if w.category is ConvergenceWarning else " ".join(str(w.message).split())
-        for w in caught
-    )
-    return result, summarise(result) | {"warnings": list(messages)[:MOST_WARNINGS]}
+    # Each of the searches gives much the same warning, so one of a kind is enough.
+    kinds = {w.category: " ".join(str(w.message).split()) for w in caught}
+    messages = [UNCONVERGED if kind is ConvergenceWarning else text for kind, text in kinds.items()]
+    return result, summarise(result) | {"warnings": messages}

@@ -43,7 +43,7 @@ def draw_run(result: Assessment) -> dict[str, Picture]:
     return pictures
 
 
-def _draw(plot: Callable, width: float = NARROW, height: float = 2.7) -> Picture:
+def _draw(plot: Callable, width: float = NARROW, height: float = 2.9) -> Picture:
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's fonts draw it
         figure = Figure((width, height), layout="constrained")

@@ -60,6 +60,8 @@ def outer_design(summary: Summary) -> str:
 def verdict(summary: Summary) -> list[str]:
     """Sentences that say which baselines the search beats, and which do as well."""
     baselines = summary["baselines"]
+    if None in baselines["chance"]["interval"]:
+        return ["Too few rows or groups were tested to tell whether this beats chance."]
     by_verdict = {
         kind: [METHOD_NAMES[name] for name, b in baselines.items() if b["verdict"] == kind]
         for kind in ("better", "worse", "unclear")

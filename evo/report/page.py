@@ -1,5 +1,6 @@
 """report.html: one page that needs no other file, and runs no script."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,8 +29,19 @@ def render_report(
     # matplotlib has escaped the text in them.
     svg = {name: Markup(p.svg[p.svg.index("<svg") :]) for name, p in pictures.items()}
     template = environment.get_template("report.html.jinja")
+    results = result.search.cv_results_
     return template.render(
-        summary, summary=summary, say=findings, svg=svg, head=head, chosen=_chosen(result)
+        summary,
+        summary=summary,
+        say=findings,
+        svg=svg,
+        head=head,
+        data_name=Path(summary["source"]).name,
+        chosen=_chosen(result),
+        chose_top_score=results["rank_test_score"][result.search.best_index_] == 1,
+        smooth_fitness=not np.allclose(
+            results["fitness"], results["mean_test_score"], equal_nan=True
+        ),
     )
 
 

@@ -1,6 +1,7 @@
 """Plots of a search and of its assessment. Each draws on `ax`, or on new axes, and returns them."""
 
 import re
+import textwrap
 from numbers import Real
 from typing import Any
 
@@ -11,7 +12,7 @@ from matplotlib.ticker import LogFormatter, MaxNLocator, PercentFormatter
 
 from evo.assessment import Assessment
 from evo.errors import InputError
-from evo.report.findings import method_label, scoring_name
+from evo.report.findings import method_label, number, scoring_name, span
 from evo.report.style import BLUE, GREY, ORANGE, label, legend_above, literal, prepare
 
 MOST_BARS = 30
@@ -34,7 +35,10 @@ def plot_fitness(search: Any, ax: Axes | None = None) -> Axes:
     ax.plot(generation, best, color=BLUE, marker=marker, markersize=4, label="Best")
     ax.plot(generation, mean, color=ORANGE, linestyle="--", label="Mean")
     ax.fill_between(generation, worst, best, color=BLUE, alpha=0.12, linewidth=0, label="Range")
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    ax.xaxis.set_major_locator(_whole_numbers())
+    # A few poor first candidates must not flatten the curves.
+    if (floor := min(mean) - (max(best) - min(mean))) > min(worst):
+        ax.set_ylim(floor, max(best) + 0.05 * (max(best) - floor))
     ax.set_xlabel("Generation")
     return _finish_search_plot(ax, search)
 
@@ -100,7 +104,7 @@ def plot_frequency(
         _draw_bars(ax, names, frequency, final)
         share = ax.xaxis
     share.set_major_formatter(PercentFormatter(1))
-    share.set_label_text(f"Chosen in share of {len(result.splits)} outer splits")
+    share.set_label_text(f"Selection frequency (n = {len(result.splits)})")
     if final.any():
         legend_above(ax)
     return ax
@@ -122,6 +126,7 @@ def plot_baselines(result: Assessment, ax: Axes | None = None) -> Axes:
         ax.scatter(differences.ravel(), below, **_DOTS, label="Outer splits")
     ax.set_yticks(rows, map(method_label, result.baselines))
     ax.set_ylim(len(rows) - 0.4, -0.5)
+    _set_far_chance_aside(ax, result, np.c_[differences, means - margins, means + margins])
     ax.set_xlabel(f"Search minus baseline ({scoring_name(result.scoring)})")
     legend_above(ax)
     return ax
@@ -136,6 +141,20 @@ def feature_axis(names: np.ndarray) -> tuple[np.ndarray, str | None]:
             stem, unit = (matches[0][part].strip(" _.-") for part in (1, 3))
             return places, (stem if len(stem) > 1 else "Feature") + f" ({unit})" * bool(unit)
     return np.arange(len(names)), None
+
+
+def _set_far_chance_aside(ax: Axes, result: Assessment, extents: np.ndarray) -> None:
+    """Chance, the first row, is often so far off that it would squash the close comparisons."""
+    if "chance" not in result.baselines:
+        return
+    others, chance = np.append(extents[1:], 0), result.baselines["chance"]
+    low, high = np.nanmin(others), np.nanmax(others)
+    if low < high and np.nanmin(extents[0]) - high > 2 * (high - low):
+        ax.set_xlim(low - 0.1 * (high - low), high + 0.1 * (high - low))
+        lead = number(chance.difference, result.scoring, "+")
+        text = f"{lead} ({span(list(chance.interval), result.scoring, '+')}) →"
+        place, backing = ax.get_yaxis_transform(), {"color": "white", "pad": 1}
+        ax.text(1, 0, text, transform=place, ha="right", va="center", color=BLUE, bbox=backing)
 
 
 def _draw_along_axis(ax: Axes, places: np.ndarray, share: np.ndarray, final: np.ndarray) -> None:
@@ -176,18 +195,22 @@ def _scatter_candidates(ax: Axes, search: Any, x: np.ndarray) -> None:
     ax.scatter(x[best], scores[best], **_WINNER, zorder=3, label="Chosen")
 
 
+def _whole_numbers() -> MaxNLocator:
+    return MaxNLocator(7, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
+
+
 def _scale_x(ax: Axes, values: np.ndarray) -> None:
     if values.min() > 0 and values.max() >= 50 * values.min():
         ax.set_xscale("log")
         if values.dtype.kind == "i":
             ax.xaxis.set_major_formatter(LogFormatter())
     elif values.dtype.kind == "i":
-        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+        ax.xaxis.set_major_locator(_whole_numbers())
 
 
 def _finish_search_plot(ax: Axes, search: Any) -> Axes:
     scoring = f" ({scoring_name(search.scoring)})" if isinstance(search.scoring, str) else ""
-    ax.set_ylabel(f"Search score{scoring}")
+    ax.set_ylabel(textwrap.fill(f"Search score{scoring}", 34))
     ax.ticklabel_format(axis="y", useOffset=False)
     legend_above(ax)
     return ax

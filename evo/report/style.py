@@ -45,7 +45,7 @@ def literal() -> dict[str, Any]:
 
 def legend_above(ax: Axes) -> None:
     """Above the axes, where it can hide no data."""
-    place: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.1}
+    place: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.3}
     ax.legend(**place, ncols=3, frameon=False, columnspacing=1.2, handletextpad=0.4)
 
 

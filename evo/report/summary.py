@@ -2,6 +2,7 @@
 
 import math
 import platform
+import re
 from importlib.metadata import version
 from typing import Any
 
@@ -61,9 +62,8 @@ def summarise(result: Assessment) -> dict[str, Any]:
 def _describe(estimator: Any) -> str:
     """Such as "StandardScaler, SVC(C=2.0)"."""
     *preparation, model = [step for _, step in getattr(estimator, "steps", [("", estimator)])]
-    return ", ".join(
-        [*(type(step).__name__ for step in preparation), " ".join(repr(model).split())]
-    )
+    text = re.sub(r"\d+\.\d{6,}(e-?\d+)?", lambda number: f"{float(number[0]):.3g}", repr(model))
+    return ", ".join([*(type(step).__name__ for step in preparation), " ".join(text.split())])
 
 
 def _plain(value: Any) -> Any:

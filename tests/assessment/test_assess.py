@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.datasets import load_diabetes, load_wine
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import Ridge
-from sklearn.metrics import recall_score
+from sklearn.metrics import balanced_accuracy_score, recall_score
 from sklearn.model_selection import (
     KFold,
     LeaveOneOut,
@@ -53,7 +53,6 @@ def test_it_agrees_with_scikit_learns_nested_cross_validation():
         theirs = cross_val_score(model, X, y, cv=cv)
         assert result.baselines[name].scores == pytest.approx(theirs)
         assert result.baselines[name].difference == pytest.approx(result.score - theirs.mean())
-    assert result.baselines["chance"].verdict == "better"
     assert result.baselines["random_subsets"].n_features == pytest.approx(result.frequency.sum())
     assert not hasattr(search, "support_")
     assert list(result.search.support_) == list(search.fit(X, y).support_)
@@ -183,6 +182,22 @@ def test_a_holdouts_interval_is_near_the_binomial_one():
     X, y = noise(0, (1500, 2))
     result = assess(selector(KNeighborsClassifier()), X, y, cv=0.6, baselines=False)
     assert np.diff(result.interval) / 2 == pytest.approx(1.96 * (0.25 / 900) ** 0.5, rel=0.5)
+
+
+def test_folds_without_a_rare_class_do_not_flatter_balanced_accuracy():
+    X, y = noise(0, (60, 2))[0], (np.arange(60) < 3).astype(int)
+    result = assess(selector(scoring="balanced_accuracy"), X, y, n_repeats=2)
+    pooled = balanced_accuracy_score(result.predictions["actual"], result.predictions["predicted"])
+    assert result.score == pytest.approx(pooled)
+    assert result.baselines["chance"].score == pytest.approx(0.5)  # fold by fold it would be 0.7
+
+
+def test_a_perfect_score_on_few_rows_is_still_in_doubt():
+    y = np.arange(20) % 2
+    result = assess(selector(), y[:, None] + 0.01 * noise(0, (20, 1))[0], y, baselines=False)
+    assert result.score == 1
+    assert result.baselines["chance"].verdict == "better"
+    assert result.interval == pytest.approx((20 / (20 + 1.96**2), 1), abs=1e-4)
 
 
 def test_chance_for_f1_predicts_the_rare_class():

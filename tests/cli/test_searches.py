@@ -155,6 +155,7 @@ def test_the_same_command_resumes_and_another_is_refused(search, evo, monkeypatc
         (["--scoring", "acuracy"], "'accuracy'"),
         (["--scoring", "r2"], "'r2'"),
         (["--scoring", "neg_log_loss"], "predict_proba"),
+        (["--scoring", "f1"], "f1_macro"),
         (["--model", "svm9"], "svc"),
         (["--keep", "alcohl"], "Did you mean 'alcohol'"),
         (["--min-features", 5, "--max-features", 2], "min_features=5"),

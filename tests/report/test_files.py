@@ -90,5 +90,5 @@ def test_a_missing_file_reopens_a_run_and_a_later_format_is_refused(tmp_path):
 )
 def test_the_verdict_names_what_does_as_well(verdicts, expected):
     names = zip(["chance", "all_features", "tree_filter"], verdicts.split(), strict=True)
-    summary = {"baselines": {name: {"verdict": kind} for name, kind in names}}
+    summary = {"baselines": {name: {"verdict": kind, "interval": [0, 1]} for name, kind in names}}
     assert " ".join(verdict(summary)).startswith(expected)
