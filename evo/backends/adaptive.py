@@ -24,7 +24,7 @@ class AdaptiveMap(LocalMap):
     """Work in this process while workers start on the other cores, then hand over to them."""
 
     def __init__(self, workers: int) -> None:
-        super().__init__(workers)
+        super().__init__(workers, start_now=False)
         self._task_seconds: dict[Parcel, float] = {}
         self._offer: tuple[Parcel, Schedule] | None = None  # the latest call worth sharing
         self._recruiting = False

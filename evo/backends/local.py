@@ -18,9 +18,9 @@ from evo.errors import RunError
 class LocalMap(ShippingMap):
     """Run every task on a worker."""
 
-    def __init__(self, workers: int) -> None:
+    def __init__(self, workers: int, start_now: bool = True) -> None:
         super().__init__(workers)
-        self._seats = [Seat() for _ in range(workers)]
+        self._seats = [Seat(Worker.hire() if start_now else None) for _ in range(workers)]
 
     def __call__(self, function: Function, tasks: Iterable[Any]) -> Iterator[Any]:
         schedule = Schedule(tasks, self.workers)
@@ -42,11 +42,11 @@ class LocalMap(ShippingMap):
 class Seat:
     """A place for one worker, with the thread that feeds it."""
 
-    def __init__(self) -> None:
+    def __init__(self, worker: Worker | None) -> None:
         self.warm_for: Parcel | None = None  # what the worker has run, and so built caches for
         self.first_batch: tuple[Schedule, list[int]] | None = None  # while it builds them
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="evo")
-        self._worker: Worker | None = None
+        self._worker = worker
         self._busy = self._closed = False
         self._lock = threading.Lock()
 

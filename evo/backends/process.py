@@ -13,7 +13,7 @@ from typing import Any
 
 from joblib.externals.loky.backend import get_context
 
-from evo.backends.shipping import Parcel, run_batch
+from evo.backends.shipping import USUAL_IMPORT, Parcel, preload, run_batch
 from evo.backends.signals import describe_exit, exit_with_parent
 from evo.backends.threads import ONE_THREAD_ENVIRONMENT
 
@@ -34,8 +34,9 @@ class Worker:
     def __init__(self) -> None:
         context = get_context("loky")
         self._pipe, far_end = context.Pipe()
+        arguments = far_end, os.getpid(), USUAL_IMPORT in sys.modules
         self._process = context.Process(
-            target=_serve, args=(far_end, os.getpid()), daemon=True, env=ONE_THREAD_ENVIRONMENT
+            target=_serve, args=arguments, daemon=True, env=ONE_THREAD_ENVIRONMENT
         )
         self._process.start()
         far_end.close()
@@ -53,7 +54,8 @@ class Worker:
     def load(self, parcel: Parcel) -> bool:
         """Send a function, unless the worker has it, and tell whether it could be unpacked."""
         if parcel.key not in self._unpacked:
-            self._unpacked[parcel.key] = bool(self._ask("load", parcel, sys.path, os.getcwd()))
+            surroundings = sys.path, os.getcwd(), {**os.environ, **ONE_THREAD_ENVIRONMENT}
+            self._unpacked[parcel.key] = bool(self._ask("load", parcel, *surroundings))
         return self._unpacked[parcel.key]
 
     def run(self, parcel: Parcel, tasks: bytes) -> bytes:
@@ -92,10 +94,12 @@ class Worker:
             raise WorkerDied(describe_exit(self._process.exitcode)) from None
 
 
-def _serve(pipe: Any, parent: int) -> None:
+def _serve(pipe: Any, parent: int, preloads: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's business
     multiprocessing.current_process().daemon = False  # an estimator may start processes
     exit_with_parent(parent)
+    if preloads:
+        preload()
     parcels: dict[str, Parcel] = {}
     with contextlib.suppress(EOFError, ConnectionError):
         while parcels or pipe.poll(IDLE_SECONDS):
@@ -104,9 +108,11 @@ def _serve(pipe: Any, parent: int) -> None:
 
 def _answer(pipe: Any, parcels: dict[str, Parcel]) -> None:
     match pipe.recv():
-        case ["load", parcel, path, folder]:
+        case ["load", parcel, path, folder, environment]:  # a spare worker's may be out of date
             sys.path[:] = path
             os.chdir(folder)
+            os.environ.clear()
+            os.environ.update(environment)
             parcels[parcel.key] = parcel
             try:
                 parcel.unpack()

@@ -1,5 +1,7 @@
 """What travels between processes: a function once, then batches of tasks and their results."""
 
+import gc
+import importlib
 import pickle
 import sys
 import threading
@@ -19,6 +21,16 @@ from evo.errors import InputError, RunError
 
 # A worker hands back the rest of a batch after this long, for idle workers to share.
 BATCH_SECONDS = 0.2
+# Importing this is most of a worker's start, so it begins before the first parcel comes.
+USUAL_IMPORT = "evo.search.run"
+
+
+def preload() -> None:
+    """Do a new worker's slow import, sparing it the garbage collector now and later."""
+    gc.disable()
+    importlib.import_module(USUAL_IMPORT)
+    gc.freeze()
+    gc.enable()
 
 
 class Parcel:

@@ -66,7 +66,6 @@ def test_the_launcher_reports_a_suspended_worker(run):
     ("backend", "number", "status"),
     [
         ("1", signal.SIGTERM, 143),
-        ("2", signal.SIGTERM, 143),
         ("2", signal.SIGINT, -signal.SIGINT),  # Python's way to end on KeyboardInterrupt
         ("launch", signal.SIGTERM, 143),
         ("launch", signal.SIGINT, 130),

@@ -68,7 +68,7 @@ def test_a_task_that_kills_its_worker_is_tried_once_more(tmp_path):
     assert len(list(tmp_path.iterdir())) == 2
 
 
-def test_a_later_map_reuses_the_workers():
+def test_a_later_map_reuses_the_workers_in_the_present_environment(monkeypatch):
     def pids():
         found = set()
         with open_map(2) as map_:
@@ -76,7 +76,11 @@ def test_a_later_map_reuses_the_workers():
                 found.update(map_(lambda _: time.sleep(0.01) or os.getpid(), range(8)))
         return found
 
-    assert pids() == pids()
+    first = pids()
+    monkeypatch.setenv("EVO_TEST_SETTING", "new")
+    assert pids() == first
+    with open_map(2) as map_:
+        assert list(map_(lambda name: os.environ[name], ["EVO_TEST_SETTING"])) == ["new"]
 
 
 def test_calls_may_interleave():

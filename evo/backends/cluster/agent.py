@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from evo import __version__
+from evo.backends.shipping import preload
 from evo.backends.signals import describe_exit, exit_with_parent
 from evo.backends.threads import ONE_THREAD_ENVIRONMENT
 
@@ -85,9 +86,8 @@ class Agent:
         os.chdir(job["folder"])
         sys.path[:0] = job["path"]
         # Imported once and shared by forking, which spares a cluster's file server.
-        for module in ("sklearn.metrics", "sklearn.pipeline", "evo.backends.cluster.scoop_map"):
-            importlib.import_module(module)
-            self._report("alive")
+        importlib.import_module("evo.backends.cluster.scoop_map")
+        preload()
         agent = os.getpid()
         for number in range(job["workers"]):
             if (pid := os.fork()) == 0:

@@ -55,6 +55,7 @@ class Link:
     def __init__(self, host: str, sockets: list[str], events: "queue.Queue[Any]") -> None:
         self.host, self.sockets = host, sockets
         self.cores = 0  # until the agent says hello
+        self.started = False  # from then on, the agent reports twice a second
         self.silent_ticks = 0
         command = agent.COMMAND if host == LOCAL else self._through_ssh()
         pipe = subprocess.PIPE
@@ -173,7 +174,7 @@ class Job:
             self._last_tick = time.monotonic()
             for link in self._links:
                 link.silent_ticks += 1
-                limit = agent.STALL_SECONDS if self._n_ready else START_SECONDS
+                limit = agent.STALL_SECONDS if link.started else START_SECONDS
                 if link.silent_ticks * TICK_SECONDS > limit:
                     raise RunError(f"{link.host} has stalled: no word from it in {limit} s.")
                 if self._origin:
@@ -186,6 +187,8 @@ class Job:
                     if (theirs := report["versions"].get(name)) != ours:
                         raise RunError(f"{link.host} has {name} {theirs}, and this host {ours}.")
                 link.cores = report["cores"]
+            case "alive":
+                link.started = True
             case "ready":
                 self._n_ready += 1
             case "trouble":
