@@ -46,6 +46,7 @@ class Ledger:
         self.rows: dict[Candidate, Row] = {}
         self.complete: list[Row] = []
         self.out_of_time = False
+        self.n_fits = 0  # that this run made, as opposed to found in the journal
         self._best_by_size: dict[int, float] = {}
 
     def evaluate(
@@ -96,6 +97,7 @@ class Ledger:
         if pending:
             outcomes = self.toolbox.map(self.toolbox.evaluate, pending)
             for task, results in zip(pending, outcomes, strict=True):
+                self.n_fits += len(results.keys() - task.done.keys())
                 task.done.update(results)
             self.out_of_time |= time.time() > self.deadline
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,10 +40,12 @@ class Problem:
     population_size: int
     own_params: Mapping[str, Any] = field(default_factory=dict)
     find_prior: Callable[[], Prior] | None = field(default=None, repr=False)
+    _prior: Prior | None = field(default=None, init=False, repr=False)
 
-    @cached_property
+    @property  # before Python 3.12, cached_property would make all threads share one lock
     def prior(self) -> Prior:
         """The feature ranking. It costs fits, so it is made when an operator first asks."""
         if self.find_prior is None:
             raise RuntimeError("Only the operators of a feature search can read problem.prior.")
-        return self.find_prior()
+        self._prior = self._prior or self.find_prior()
+        return self._prior

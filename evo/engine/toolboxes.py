@@ -81,6 +81,11 @@ def informed_toolbox(
     toolbox.register("select", informed.select)
     if problem.space.masks:
         toolbox.register("mutate", _sometimes, informed.mutate, mutation_probability, rng=rng)
+        # Half of the children keep their settings, so that a better subset can show.
+        params, chance = problem.space.params, mutation_probability / 2
+        toolbox.register(
+            "mutate_params", _sometimes, operators.mutate_genes, chance, rng=rng, params=params
+        )
         toolbox.register("propose", informed.propose)
     return toolbox
 

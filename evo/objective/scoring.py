@@ -17,6 +17,7 @@ from evo.objective.estimators import last_step
 from evo.objective.predictions import Predictions, Values
 
 SHARPNESS = 3.0  # a row's smooth credit is the logistic of this times its class's lead
+RELATIVE_SHARPNESS = 8.0  # the same, for a lead in units of the fold's mean one
 
 
 def _mean(values: Values, fold: Fold) -> float:
@@ -64,9 +65,15 @@ OWN_SCORES = {
 
 
 class Scoring:
-    """Scores predictions. ``smooth`` asks for a smooth fitness, where the metric has one."""
+    """Scores predictions.
 
-    def __init__(self, estimator: Any, scoring: Any, data: Data, smooth: bool) -> None:
+    ``smooth`` asks for a smooth fitness, where the metric has one. ``tuning`` says that it will
+    be compared between models with different settings.
+    """
+
+    def __init__(
+        self, estimator: Any, scoring: Any, data: Data, smooth: bool, tuning: bool = False
+    ) -> None:
         if isinstance(scoring, str) and scoring not in get_scorer_names():
             raise InputError(
                 f"scoring={scoring!r} is unknown; sklearn.metrics.get_scorer_names() lists them."
@@ -83,6 +90,7 @@ class Scoring:
         known = isinstance(scoring, str) and scoring in quick and data.targets is not None
         self.metric = scoring if known else None
         self.smooth = smooth and self.metric in ACCURACIES
+        self.tuning = tuning
 
     def __call__(self, predictions: Predictions, fold: Fold) -> tuple[float, float]:
         """Give the score and the fitness."""
@@ -90,17 +98,22 @@ class Scoring:
             average = ACCURACIES[self.metric]
             score = average(predictions.predicted() == fold.test_targets, fold)
             if self.smooth and (leads := predictions.leads()) is not None:
-                truth = fold.test_targets
-                lead = leads[np.arange(len(truth)), np.maximum(truth, 0)]
-                return _finite(score), _finite(
-                    average(expit(SHARPNESS * lead) * (truth >= 0), fold)
-                )
+                return _finite(score), _finite(average(self._credit(leads, fold), fold))
         elif self.metric:
             score = ERRORS[self.metric](predictions.predicted(), fold)
         else:
             y = take(fold.data.y, fold.test)
             score = call_scorer(self.scorer, *predictions.for_scorer(), y, fold.test_weights)
         return _finite(score), float(score)
+
+    def _credit(self, leads: Values, fold: Fold) -> Values:
+        """Give each test row a credit from 0 to 1, by how far its class leads."""
+        truth = fold.test_targets
+        lead = leads[np.arange(len(truth)), np.maximum(truth, 0)]
+        sharpness = SHARPNESS
+        if self.tuning:  # settings such as C change the scale of the leads, which is no merit
+            sharpness = RELATIVE_SHARPNESS / (abs(lead).mean() or 1)
+        return expit(sharpness * lead) * (truth >= 0)
 
 
 def call_scorer(scorer: Any, model: Any, X: Any, y: Any, weights: Any) -> float:

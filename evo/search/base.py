@@ -96,7 +96,7 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
         validate_data(self, plan.data.X, skip_check_array=True)
         self.cv_results_ = cv_results(outcome.rows, plan.space, len(plan.splits))
         self.history_, self.stopped_by_ = outcome.logbook, outcome.stopped_by
-        self.evaluator_, self.seed_ = outcome.evaluator, plan.seed
+        self.evaluator_, self.n_fits_, self.seed_ = outcome.evaluator, outcome.n_fits, plan.seed
         self.n_evaluations_, self.n_splits_ = len(outcome.rows), len(plan.splits)
         if plan.data.classes is not None:
             self.classes_ = plan.data.classes

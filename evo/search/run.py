@@ -55,6 +55,7 @@ class Outcome(NamedTuple):
     logbook: Logbook
     stopped_by: str
     evaluator: str
+    n_fits: int
 
 
 def run_search(
@@ -70,7 +71,8 @@ def run_search(
     rng = np.random.default_rng(plan.seed)
     problem = Problem(plan.space, rng, plan.population_size, plan.estimator.get_params())
     toolbox, turn = _make_toolbox(plan.toolbox, problem)
-    scoring = Scoring(plan.estimator, plan.scoring, plan.data, toolbox.smooth)
+    tuning = bool(plan.space.params.genes)
+    scoring = Scoring(plan.estimator, plan.scoring, plan.data, toolbox.smooth, tuning)
     objective = Objective(
         plan.estimator, plan.space.params, plan.data, plan.splits, scoring, plan.seed, plan.fast
     )
@@ -100,7 +102,8 @@ def run_search(
                 favourite = proposal
         _report_failures(ledger, objective)
         winner = _confirmed_winner(ledger, objective, favourite, top_score)
-    return Outcome(list(ledger.rows.values()), winner, logbook, stopped_by, objective.description)
+    rows, evaluator = list(ledger.rows.values()), objective.description
+    return Outcome(rows, winner, logbook, stopped_by, evaluator, ledger.n_fits)
 
 
 def _make_toolbox(given: Any, problem: Problem) -> tuple[Toolbox, Callable[[], Any]]:

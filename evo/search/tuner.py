@@ -61,9 +61,11 @@ class GeneticSearchCV(GeneticSearchBase):
         One row for each distinct candidate.
     history_ : deap.tools.Logbook
         One record for each generation.
-    n_evaluations_, evaluator_, stopped_by_, seed_
-        The number of candidates, which evaluator ran and why, what ended the search, and the
-        ``random_state`` that repeats it.
+    n_evaluations_, n_fits_ : int
+        The number of candidates, and of the fold fits that the search ran.
+    evaluator_, stopped_by_, seed_
+        Which evaluator ran and why, what ended the search, and the ``random_state`` that
+        repeats it.
 
     Examples
     --------

@@ -12,7 +12,7 @@ from numpy.random import Generator
 
 from evo.errors import InputError
 
-STEP = 0.2  # a mutation's standard deviation, as a share of the range
+STEPS = (0.08, 0.25)  # a mutation's standard deviation is one of these shares of the range
 
 
 @dataclass
@@ -150,7 +150,8 @@ class Real(Gene):
 
     def mutate(self, allele: float, rng: Generator) -> float:
         start, stop = self._span()
-        return self._allele_at(rng.normal(self._scaled(allele), STEP * (stop - start)))
+        deviation = STEPS[rng.integers(len(STEPS))] * (stop - start)
+        return self._allele_at(rng.normal(self._scaled(allele), deviation))
 
     def repair(self, allele: float) -> float:
         return float(min(max(allele, self.low), self.high))

@@ -1,0 +1,71 @@
+"""Other libraries' searches, over evo's spaces. They need the `benchmark` extra."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from evo import Categorical, Integer, Layers
+
+
+def tpe(score: Callable[[dict], float], space: dict, n_trials: int, seed: int) -> dict:
+    """Give the best settings that Optuna's TPE finds."""
+    import optuna
+
+    def suggest(trial, name: str, dimension):
+        if isinstance(dimension, Layers):
+            depth = suggest(trial, "depth", dimension.depth)
+            return tuple(suggest(trial, f"width{at}", dimension.width) for at in range(depth))
+        if isinstance(dimension, Categorical):
+            return trial.suggest_categorical(name, dimension.choices)
+        draw = trial.suggest_int if isinstance(dimension, Integer) else trial.suggest_float
+        return draw(name, dimension.low, dimension.high, log=dimension.log)
+
+    def settings(trial) -> dict:
+        params: dict = {}
+        for name, dimension in space.items():
+            if all(params[other] in values for other, values in dimension.only_if.items()):
+                params[name] = suggest(trial, name, dimension)
+        return params
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed))
+    study.optimize(lambda trial: score(settings(trial)), n_trials, catch=ValueError)
+    return settings(optuna.trial.FixedTrial(study.best_params))
+
+
+def halving(model, space: dict, n_candidates: int, folds, seed: int):
+    """Give scikit-learn's successive halving on the MLP's number of epochs."""
+    from sklearn.experimental import enable_halving_search_cv  # noqa: F401
+    from sklearn.model_selection import HalvingRandomSearchCV
+
+    rng = np.random.default_rng(seed)
+    draws = [
+        {name: [d.decode([gene.sample(rng) for gene in d.genes])] for name, d in space.items()}
+        for _ in range(n_candidates)
+    ]
+    return HalvingRandomSearchCV(
+        model,
+        draws,
+        n_candidates=n_candidates,
+        resource="mlp__max_iter",
+        min_resources=7,
+        max_resources=200,
+        cv=folds,
+        return_train_score=False,
+        random_state=seed,
+    )
+
+
+def genetic_selector(model, folds, scoring: str, seed: int):
+    """Give sklearn-genetic-opt's selector, with a budget of about 1,000 evaluations."""
+    from sklearn_genetic import GAFeatureSelectionCV
+
+    return GAFeatureSelectionCV(
+        model,
+        cv=folds,
+        scoring=scoring,
+        population_size=30,
+        generations=16,
+        verbose=False,
+        random_state=seed,
+    )
