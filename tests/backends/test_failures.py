@@ -80,7 +80,7 @@ def test_a_signal_unwinds_the_program_and_ends_its_busy_workers(run, backend, nu
     assert (run.folder / "unwound").exists()
 
 
-@pytest.mark.parametrize("backend", ["2", "launch"])
+@pytest.mark.parametrize("backend", ["2", pytest.param("launch", marks=pytest.mark.slow)])
 def test_no_process_outlives_a_killed_parent_and_none_listens_on_a_port(run, backend):
     job = run.start(backend, "victim.py")
     workers = busy_workers(run, 2)
@@ -91,6 +91,7 @@ def test_no_process_outlives_a_killed_parent_and_none_listens_on_a_port(run, bac
     assert job.finish() == -signal.SIGKILL
 
 
+@pytest.mark.slow
 def test_the_launcher_reports_a_killed_program(run):
     job = run.launch("victim.py", "launch")
     busy_workers(run, 2)

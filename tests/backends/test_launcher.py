@@ -51,6 +51,7 @@ if __name__ == "__main__":
     assert launch_source(run, source).result() == list(range(0, 160, 8))
 
 
+@pytest.mark.slow
 def test_the_stock_launcher_runs_a_script_without_a_main_guard_once(run):
     script = run.folder / "script.py"
     script.write_text(

@@ -54,8 +54,9 @@ def test_a_search_killed_at_20_random_moments_resumes_to_the_same_result(run):
 @pytest.mark.parametrize(
     ("backend", "target", "number", "status"),
     [
-        ("1", "search", signal.SIGINT, -signal.SIGINT),
-        ("2", "search", signal.SIGTERM, 143),
+        pytest.param("1", "search", signal.SIGINT, -signal.SIGINT, marks=pytest.mark.slow),
+        ("1", "search", signal.SIGTERM, 143),
+        pytest.param("2", "search", signal.SIGTERM, 143, marks=pytest.mark.slow),
         ("launch", "worker", signal.SIGKILL, 1),
     ],
 )
