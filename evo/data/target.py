@@ -11,12 +11,12 @@ from evo.data.columns import ID_NAME, counts_rows, find_column, matching, name_k
 from evo.data.sources import WORKBOOKS, read_table
 from evo.data.table import ReadOptions, Table, listing
 from evo.errors import InputError
+from evo.task import are_class_codes
 
 CLASSIFICATION, REGRESSION = "classification", "regression"
 CLASS_NAMES = {"class", "classes", "classlabel", "label", "labels", "diagnosis", "species"}
 TARGET_NAMES = CLASS_NAMES | {"target", "outcome", "y"}
 # Whole numbers with no more distinct values than this are taken for class codes.
-MOST_CODES = 15
 
 
 def choose_target(cells: Cells, wanted: str | int | None, besides: set[str]) -> str:
@@ -149,10 +149,8 @@ def settle_task(
     if task is None and (is_text or categorical or len(counts) == 2):
         task = CLASSIFICATION
     elif task is None and whole:
-        repeated = len(values) >= 2 * len(counts)
-        designed = counts.min() >= max(3, counts.max() / 2)  # quantities thin out at the ends
-        codes = len(counts) <= MOST_CODES or designed or name_key(name) in CLASS_NAMES
-        task = CLASSIFICATION if repeated and codes else REGRESSION
+        codes = are_class_codes(counts, name_key(name) in CLASS_NAMES)
+        task = CLASSIFICATION if codes else REGRESSION
         notes.append(
             f"The target has {len(counts):,} distinct whole numbers, so {task} is assumed (--task)."
         )

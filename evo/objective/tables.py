@@ -80,7 +80,7 @@ class Tables:
     def __init__(self, steps: list[Any], X: Any) -> None:
         self.pipeline = make_pipeline(*steps, "passthrough")
         self.X = X
-        self._prepared: dict[Fold, tuple[Table, Indices | None]] = {}
+        self._prepared: dict[Fold, tuple[Table, Indices | None] | None] = {}
         self._room = SPARE_BYTES + 2 * 8 * np.prod(np.shape(X))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -102,13 +102,13 @@ class Tables:
 
     def get(self, fold: Fold, columns: Indices | None) -> Table | None:
         """Give the table, or None where only the whole pipeline can say what happens."""
-        if fold not in self._prepared and self._room > 0 and (found := self._prepare(fold, None)):
-            self._prepared[fold] = found
-            self._room -= found[0].nbytes
-        if fold not in self._prepared:
+        if fold not in self._prepared and self._room > 0:
+            found = self._prepared[fold] = self._prepare(fold, None)
+            self._room -= found[0].nbytes if found else 0
+        if not (found := self._prepared.get(fold)):
             found = self._prepare(fold, columns)
             return found[0] if found else None
-        table, origins = self._prepared[fold]
+        table, origins = found
         if columns is None:
             return table
         if origins is not None:

@@ -161,10 +161,11 @@ def make_masks(
                     raise InputError(f"feature_groups: column {at} is in two groups.")
                 labels[at] = n_features + number
     elif feature_groups is not None:
-        if len(labels := groups) != n_features:
-            raise InputError(
-                f"feature_groups has {len(labels)} labels, but X has {n_features} features."
-            )
+        labels = groups
+    if len(labels) != n_features:
+        raise InputError(
+            f"feature_groups has {len(labels)} labels, but X has {n_features} features."
+        )
     bits: dict[Any, int] = {}  # in the columns' order, so that neighbours cross over together
     bit_of = np.array([bits.setdefault(label, len(bits)) for label in labels], np.intp)
     return MaskSpace(bit_of, min_features, max_features, columns("keep", keep))

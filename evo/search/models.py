@@ -15,12 +15,12 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, SVR
-from sklearn.utils.multiclass import type_of_target
 
 from evo.errors import InputError
 from evo.objective.data import columns_with_gaps
 from evo.objective.estimators import last_step
 from evo.space import Categorical, Dimension, Integer, Real, mlp_space
+from evo.task import are_class_codes
 
 MAX_CATEGORIES = 50  # of one text column; rarer ones share a code
 Factory = Callable[[], Any] | None
@@ -40,13 +40,13 @@ MODELS: dict[str, tuple[Factory, Factory]] = {
 
 
 def guess_task(y: Any) -> str:
-    """Take fractions, and whole numbers with many distinct values, for a quantity."""
+    """Take numbers for a quantity, unless they are whole and repeat as class codes do."""
     y = np.asarray(y)
     if y.dtype.kind not in "iuf":
         return "classification"
-    n_distinct = len(np.unique(y))
-    many = n_distinct > 20 and n_distinct > len(y) ** 0.5 * 2
-    return "regression" if many or "continuous" in type_of_target(y) else "classification"
+    counts = np.unique(y, return_counts=True)[1]
+    codes = not (y % 1).any() and (len(counts) <= 2 or are_class_codes(counts))
+    return "classification" if codes else "regression"
 
 
 def make_model(name: str | None, task: str, X: Any) -> Pipeline:

@@ -31,7 +31,7 @@ def find_prior(problem: Problem, folds: Sequence[Fold], ledger: Ledger) -> Prior
 
     rows = np.unique(np.concatenate([fold.train for fold in folds]))
     final, sizes = orders(rows), _sizes(masks)
-    n_folds = np.cumsum([len(fold.test) for fold in folds]).searchsorted(MIN_TEST_ROWS) + 1
+    n_folds = int(np.cumsum([len(fold.test) for fold in folds]).searchsorted(MIN_TEST_ROWS)) + 1
     trials = []
     for number, fold in enumerate(folds[: min(max(n_folds, 2), MAX_FOLDS)]):
         if time.time() > ledger.deadline and not ledger.journal.n_generations:

@@ -4,7 +4,6 @@ import pickle
 import random
 import subprocess
 import sys
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 from typing import ClassVar
 
@@ -86,13 +85,11 @@ def test_one_seed_gives_one_result_whatever_the_global_state(toolbox):
     expected = [run(0), run(1)]
     random.seed(5)
     np.random.seed(5)
-    filters = list(warnings.filters)
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(run, [0, 1, 0, 1])) == expected * 2
     assert expected[0] != expected[1]
     assert random.random() == random.Random(5).random()
     assert np.random.rand() == np.random.RandomState(5).rand()
-    warnings.filters[:] = filters  # scikit-learn's own catch_warnings races between threads
 
 
 def test_an_unseeded_estimator_is_seeded_and_an_unseeded_search_can_be_repeated():

@@ -12,7 +12,7 @@ GENES = [
     Integer(-3, -3),
     Real(-1, 1),
     Real(1e-5, 10, log=True),
-    Categorical("a b c".split()),
+    Categorical(["a", "b", "c"]),
 ]
 
 

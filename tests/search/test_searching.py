@@ -1,0 +1,202 @@
+"""How searches stop, what they record, and what they find."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+from deap import base, tools
+from sklearn.datasets import load_diabetes, load_iris, make_classification, make_regression
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import GridSearchCV, TimeSeriesSplit, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.svm import SVC
+
+from evo import (
+    GeneticSearchCV,
+    GeneticSelectorCV,
+    InputError,
+    Integer,
+    Real,
+    classic_toolbox,
+    mlp_space,
+)
+
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+X, y = make_classification(120, 30, n_informative=4, random_state=0)
+
+
+def select(data=(X, y), **settings):
+    return GeneticSelectorCV(**{"population_size": 10, "random_state": 0, **settings}).fit(*data)
+
+
+def test_generations_are_logged_and_the_best_survives():
+    search = select(n_generations=6, toolbox=partial(classic_toolbox, n_children=4))
+    assert isinstance(search.history_, tools.Logbook)
+    assert search.history_.select("gen", "nevals") == (list(range(7)), [10] + [4] * 6)
+    for column in ("fitness", "mean", "min"):
+        assert (np.diff(search.history_.select(column)) >= 0).all()
+    assert search.best_score_ == search.history_[-1]["max"] == search.history_[-1]["fitness"]
+
+
+@pytest.mark.parametrize("budget", [1, 2, 7, 33])
+@pytest.mark.parametrize("toolbox", ["informed", "classic"])
+def test_max_evaluations_counts_rows(budget, toolbox):
+    search = select(max_evaluations=budget, toolbox=toolbox)
+    assert len(pd.DataFrame(search.cv_results_)) == sum(search.history_.select("nevals"))
+    assert budget - (toolbox == "informed") <= search.n_evaluations_ <= budget
+
+
+def test_patience_time_and_callbacks_stop_a_search():
+    patient = select(n_generations=999, patience=3)
+    fitness = patient.history_.select("fitness")
+    assert (patient.stopped_by_, fitness.count(fitness[-1])) == ("patience", 4)
+    hurried = select(n_generations=999, max_time=1e-9)
+    assert (hurried.stopped_by_, hurried.n_evaluations_) == ("max_time", 1)
+    heard = []
+    stopped = select(n_generations=8, callbacks=[lambda now: now.generation == 2, heard.append])
+    assert stopped.stopped_by_ == "callback"
+    assert [now.fraction for now in heard] == [0, 0.125, 0.25]
+
+
+def test_only_a_verbose_search_shows_progress(capsys):
+    select(n_generations=1)
+    assert "candidates" not in capsys.readouterr().err
+    select(n_generations=1, verbose=1)
+    out, err = capsys.readouterr()
+    assert (out, "candidates" in err) == ("", True)
+
+
+def test_racing_saves_folds_and_drops_few_contenders():
+    raced, full = (select(max_evaluations=300, racing=racing) for racing in (True, False))
+    assert set(full.cv_results_["status"]) == {"complete"}
+    assert raced.n_fits_ < 0.8 * full.n_fits_
+    rows = pd.DataFrame(raced.cv_results_).query("status == 'raced out'")
+    assert rows[["mean_test_score", "split4_test_score"]].isna().all(axis=None)
+    model = raced.best_estimator_
+    scores = [cross_val_score(model, X[:, mask], y).mean() for mask in rows.support[::4]]
+    assert np.mean(np.greater(scores, np.nanmax(raced.cv_results_["mean_test_score"]))) < 0.05
+
+
+def test_a_toolbox_from_scratch_with_stock_operators():
+    def toolbox(problem):
+        box = base.Toolbox()
+        box.register("population", lambda n: [[at % n == k for at in range(30)] for k in range(n)])
+        box.register("select", tools.selRandom)
+        box.register("mate", tools.cxUniform, indpb=0.5)
+        box.register("mutate", tools.mutShuffleIndexes, indpb=0.1)
+        box.register("survive", tools.selBest)
+        return box
+
+    search = select(toolbox=toolbox, n_generations=3)
+    assert search.cv_results_["support"][1].nonzero()[0].tolist() == [1, 11, 21]
+    assert search.n_evaluations_ == 40
+
+
+@pytest.mark.parametrize("toolbox", ["informed", "nsga2"])
+def test_the_front_is_the_best_at_each_size_and_can_be_adopted(toolbox):
+    search = select(max_evaluations=150, toolbox=toolbox)
+    best = pd.DataFrame(search.cv_results_).groupby("n_features").mean_test_score.max().dropna()
+    expected = best[best > best.cummax().shift(fill_value=0)]
+    assert search.pareto_front_["n_features"].tolist() == expected.index.tolist()
+    assert search.pareto_front_["score"].tolist() == expected.tolist()
+    before, small = search.support_.copy(), search.at_size(2, X, y)
+    assert small.support_.sum() == small.best_estimator_.n_features_in_ <= 2
+    scores = cross_val_score(small.best_estimator_, small.transform(X), y)
+    assert small.best_score_ == pytest.approx(scores.mean())
+    assert (search.support_ == before).all()
+
+
+def test_planted_features_are_found():
+    rng = np.random.default_rng(0)
+    noise = rng.normal(size=(400, 40))
+    xor = select((noise, noise[:, 7] * noise[:, 31] > 0), max_evaluations=400)
+    assert xor.get_support(indices=True).tolist() == [7, 31]
+    data, target, weights = make_regression(
+        300, 200, n_informative=5, noise=1, coef=True, random_state=0
+    )
+    linear = select((data, target), max_evaluations=200)
+    assert isinstance(linear.best_estimator_[-1], Ridge)
+    assert linear.support_[weights > 0].all()
+    assert linear.support_.sum() < 25
+
+
+def test_a_used_up_space_gives_the_grid_searchs_scores():
+    model = make_pipeline(StandardScaler(), SVC())
+    grid = {"standardscaler": [StandardScaler(), MinMaxScaler()], "svc__kernel": ["rbf", "poly"]}
+    for space in grid, {"svc__kernel": ["rbf", "poly", "linear"], "svc__C": [0.1, 3]}:
+        settings = {"cv": TimeSeriesSplit(3), "scoring": "f1"}
+        ours = GeneticSearchCV(model, space, racing=False, random_state=0, **settings).fit(X, y)
+        theirs = GridSearchCV(model, space, **settings).fit(X, y)
+        assert theirs.cv_results_.keys() <= ours.cv_results_.keys()
+        for key in ("mean_test_score", "std_test_score", "rank_test_score"):
+            assert sorted(ours.cv_results_[key]) == pytest.approx(sorted(theirs.cv_results_[key]))
+
+
+def test_an_mlp_search_starts_from_the_estimators_own_network():
+    data, target = load_diabetes(return_X_y=True)
+    own = MLPRegressor(hidden_layer_sizes=(9, 8), max_iter=30, random_state=0)
+    search = GeneticSearchCV(own, mlp_space(), max_evaluations=14, cv=2, random_state=0)
+    results = search.fit(data, target).cv_results_
+    assert results["params"][0].items() <= own.get_params().items()
+    assert search.best_score_ > results["mean_test_score"][0] + 1
+    assert search.best_params_.items() <= search.best_estimator_.get_params().items()
+
+
+def test_a_joint_search_varies_both_parts():
+    search = select(param_space={"svc__C": Real(0.01, 100, log=True)}, max_evaluations=80)
+    later = pd.DataFrame(search.cv_results_).query("generation > 0")
+    assert later.param_svc__C.nunique() > 20
+    assert later.support.map(bytes).nunique() > 20
+    assert search.best_params_ == {"svc__C": search.best_estimator_[-1].C}
+
+
+def test_the_default_selector_on_fruits360(public_data):
+    arrays = np.load(public_data / "fruits360" / "features.npz")
+    train, test = [(arrays["X"][start::4], arrays["y"][start::4]) for start in (1, 0)]
+    search = GeneticSelectorCV(random_state=0).fit(*train)
+    assert search.support_.sum() <= 10
+    assert min(search.score(*test), search.at_size(4, *train).score(*test)) >= 0.9959
+
+
+IRIS, SPECIES = load_iris(return_X_y=True)
+
+
+@pytest.mark.parametrize(
+    ("settings", "given", "cause"),
+    [
+        ({"population_size": 1}, {}, "population_size"),
+        ({"n_generations": 2.5}, {}, "n_generations"),
+        ({"max_time": 0}, {}, "max_time"),
+        ({"toolbox": "clasic"}, {}, "toolbox"),
+        ({"toolbox": lambda problem: base.Toolbox()}, {}, "lacks population"),
+        ({"scoring": "acuracy"}, {}, "acuracy"),
+        ({"winner": "best"}, {}, "winner"),
+        ({"cv": 1}, {}, "cv=1"),
+        ({"min_features": 5}, {}, "only 4"),
+        ({"keep": ["petal"]}, {}, "petal"),
+        ({"feature_groups": [0, 1]}, {}, "2 labels"),
+        ({"feature_groups": [[0, 1], [1, 2]]}, {}, "two groups"),
+        ({"param_space": {"C": Integer(1, 2)}}, {}, "svc__C"),
+        ({}, {"y": np.zeros(150)}, "one class"),
+        ({}, {"y": SPECIES[1:]}, "150 rows.*y.*149"),
+        ({}, {"y": np.where(SPECIES, SPECIES, np.nan)}, "NaN"),
+        ({}, {"groups": SPECIES}, "3 groups"),
+        ({}, {"sample_weight": [1, 2]}, "sample_weight"),
+        ({"estimator": KNeighborsClassifier()}, {"sample_weight": SPECIES}, "takes none"),
+        ({"estimator": SVC()}, {"y": IRIS[:, 0]}, "continuous"),
+        ({"estimator": SVC()}, {"X": np.where(IRIS > 7.5, np.nan, IRIS)}, r"NaN.*\[0\]"),
+    ],
+)
+def test_bad_input_is_named_before_the_search(settings, given, cause):
+    search = GeneticSelectorCV(callbacks=lambda _: pytest.fail("the search began"), **settings)
+    with pytest.raises(InputError, match=cause):
+        search.fit(**{"X": IRIS, "y": SPECIES, **given})
+
+
+def test_the_estimators_own_bad_parameter_is_named():
+    with pytest.raises(ValueError, match="'C' parameter"):
+        select(estimator=SVC(C=-1), callbacks=lambda _: pytest.fail("the search began"))
