@@ -25,7 +25,7 @@ from evo.search.selector import GeneticSelectorCV
 
 # Rough costs, for the progress bar. The whole searches count 1.
 WEIGHTS = {"tree_filter": 0.15, "all_features": 0.01, "untuned": 0.01}
-# With more workers than this for each search, sharing out each generation keeps more busy.
+# With more workers than this for each further search, sharing out generations keeps more busy.
 WORKERS_PER_SEARCH = 3
 
 
@@ -148,7 +148,7 @@ def _run(study: Study, tasks: list[Task], n_jobs: int | None, board: Board) -> l
             outcomes.append(outcome)
 
     with open_map(n_jobs) as map_:
-        if map_.workers > WORKERS_PER_SEARCH * n_searches:
+        if map_.workers > WORKERS_PER_SEARCH * (n_searches - 1):
             record(map(study, tasks[:n_searches]))  # each opens a map of its own
         record(map_(study, tasks[len(outcomes) :]))
     return outcomes

@@ -81,16 +81,20 @@ def progress_bar() -> Iterator[Callable[[float], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn
 
-    console, start, logged = Console(stderr=True), time.monotonic(), time.monotonic()
+    console, logged = Console(stderr=True), time.monotonic()
+    first: tuple[float, float] | None = None  # the pace counts from here, after start-up
     columns = TextColumn("Searching"), BarColumn(), TextColumn("{task.description}")
     bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
     task = bar.add_task("", total=1)
 
     def show(fraction: float) -> None:
-        nonlocal logged
-        spent = time.monotonic() - start
-        left = timedelta(seconds=round(spent * (1 - fraction) / fraction)) if fraction else "?"
-        text = f"{fraction:.0%}, {left} remaining"
+        nonlocal first, logged
+        text = f"{fraction:.0%}"
+        if first is None:
+            first = (time.monotonic(), fraction) if fraction else None
+        elif fraction > first[1]:
+            left = (time.monotonic() - first[0]) * (1 - fraction) / (fraction - first[1])
+            text += f", {timedelta(seconds=round(left))} remaining"
         bar.update(task, completed=fraction, description=text)
         if not console.is_terminal and time.monotonic() - logged > LOG_INTERVAL:
             logged = time.monotonic()

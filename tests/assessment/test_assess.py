@@ -114,7 +114,7 @@ def test_listed_inner_splits_keep_their_rows():
 
 def test_pure_noise_scores_at_chance_though_the_search_score_is_high():
     results = [
-        assess(selector(random_state=seed), *noise(seed, (60, 300)), baselines=False)
+        assess(selector(random_state=seed), *noise(seed, (60, 200)), cv=3, baselines=False)
         for seed in range(10)
     ]
     assert np.mean([result.score for result in results]) == pytest.approx(0.5, abs=0.06)

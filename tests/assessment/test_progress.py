@@ -21,6 +21,7 @@ def test_the_bar_shows_the_time_remaining_on_stderr(capsys, monkeypatch):
     monkeypatch.setenv("TTY_COMPATIBLE", "1")
     monkeypatch.setenv("TERM", "xterm")
     with progress_bar() as show:
+        show(0.1)
         show(0.5)
     out, err = capsys.readouterr()
     assert not out

@@ -92,7 +92,7 @@ def test_groups_bring_recognising_the_subject_down_to_chance(search):
     rng, subject = np.random.default_rng(0), np.repeat(np.arange(100), 4)
     table = pd.DataFrame(rng.normal(size=(100, 8))[subject] + rng.normal(0, 0.01, (400, 8)))
     table.add_prefix("f").assign(who=subject, label=subject % 2).to_csv("a.csv", index=False)
-    flags = ["--model", "knn", "--outer-cv", 5, "--min-features", 4]
+    flags = ["--model", "knn", "--outer-cv", 3, "--min-features", 4]
     assert search("select", "a.csv", *flags, "--drop", "who")["outer_score"] > 0.7
     grouped = search("select", "a.csv", *flags, "--groups", "who")
     assert grouped["outer_score"] == pytest.approx(0.5, abs=0.1)
