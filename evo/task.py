@@ -2,7 +2,7 @@
 
 from typing import Any
 
-MOST_CODES = 20
+MOST_CODES = 15
 
 
 def are_class_codes(counts: Any, named_like_classes: bool = False) -> bool:
