@@ -26,6 +26,10 @@ def option(panel: str, help: str, *names: str, metavar: str = "N", **limits: Any
     return typer.Option(*names, help=help, metavar=metavar, rich_help_panel=panel, **limits)
 
 
+def switch(panel: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel=panel)
+
+
 def model_option(help: str) -> Any:
     return option("Search", help, metavar="NAME")
 
@@ -48,8 +52,8 @@ class SearchFlags:
     toolbox: Annotated[
         Toolbox, option("Search", "informed, classic (a textbook GA) or nsga2.", metavar="NAME")
     ] = Toolbox.informed
-    racing: Annotated[bool, option("Search", "Skip the last folds of clear losers.")] = True
-    fast: Annotated[bool, option("Search", "Use a compiled evaluator if one fits.")] = True
+    racing: Annotated[bool, switch("Search", "Skip the last folds of clear losers.")] = True
+    fast: Annotated[bool, switch("Search", "Use a compiled evaluator if one fits.")] = True
     max_evaluations: Annotated[
         int | None,
         option("Budget of each search", "Candidates. Default: 1,000 to select, 60 to tune.", min=1),
@@ -71,7 +75,7 @@ class SearchFlags:
 class SubsetFlags:
     """What only the selector takes."""
 
-    tune: Annotated[bool, option("Subsets", "Evolve the model's settings too.", "--tune")] = False
+    tune: Annotated[bool, switch("Subsets", "Evolve the model's settings too.", "--tune")] = False
     min_features: Annotated[int, option("Subsets", "The smallest size.", min=1)] = 1
     max_features: Annotated[int | None, option("Subsets", "The largest size.", min=1)] = None
     keep: Annotated[
@@ -101,7 +105,7 @@ class AssessFlags:
         str | None, option("Assessment", "Test on this file, not in folds.", metavar="FILE")
     ] = None
     time_ordered: Annotated[
-        bool, option("Assessment", "Always train on earlier rows.", "--time-ordered")
+        bool, switch("Assessment", "Always train on earlier rows.", "--time-ordered")
     ] = False
     repeats: Annotated[int, option("Assessment", "Repeat over so many seeds.", min=1)] = 1
     permutations: Annotated[

@@ -100,8 +100,9 @@ def open_run(out: Path | None, name: str, identity: Summary) -> Iterator[RunFold
         yield run
     except InputError:
         if fresh:
-            shutil.rmtree(run.path / CHECKPOINT, ignore_errors=True)
             with suppress(OSError):
+                if (run.path / CHECKPOINT).exists():
+                    (run.path / CHECKPOINT).rmdir()  # fails, to keep everything, if work is saved
                 (run.path / SUMMARY).unlink()
                 for folder in [] if existed else [run.path, *made]:
                     folder.rmdir()

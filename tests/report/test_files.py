@@ -67,6 +67,15 @@ def test_runs_that_start_together_get_their_own_folders(tmp_path, monkeypatch):
     assert len(list(tmp_path.glob("results/a-b-*/summary.json"))) == 2
 
 
+def test_saved_work_outlives_a_late_refusal(tmp_path):
+    with pytest.raises(InputError), open_run(tmp_path, "", IDENTITY):
+        (tmp_path / "checkpoint").mkdir()
+        (tmp_path / "checkpoint/entry").touch()
+        raise InputError
+    assert read_summary(tmp_path)["status"] == "started"
+    assert (tmp_path / "checkpoint/entry").exists()
+
+
 def test_a_missing_file_reopens_a_run_and_a_later_format_is_refused(tmp_path):
     with open_run(tmp_path, "", IDENTITY) as run:
         assert not run.finished()
