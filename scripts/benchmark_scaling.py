@@ -61,10 +61,17 @@ def sleeping_search():
     ).fit(*load_breast_cancer(return_X_y=True))
 
 
-SEARCHES = {"long": long_search, "small": small_search, "sleeping": sleeping_search}
+SEARCHES = {
+    "long": long_search,
+    "again": long_search,
+    "small": small_search,
+    "sleeping": sleeping_search,
+}
 
 
 def measure_here(name, arguments):
+    if name == "again":  # as in a notebook, where an earlier search has started the workers
+        small_search(2, 100)
     start = time.perf_counter()
     search = SEARCHES[name](*arguments)
     facts = {
@@ -94,15 +101,17 @@ def measure_command(*flags):
 
 def speed_up_rows():
     serial = measure("long", 1)
-    for backend, run in {
-        "joblib": measure("long", 2, serial["generations"]),
-        "SCOOP": measure("long", 1, serial["generations"], scoop_workers=2),
-    }.items():
+    budget, both = serial["generations"], {"fit": "`fit`", "command": "whole command"}
+    for workers, run, parts in (
+        ("joblib workers", measure("long", 2, budget), both),
+        ("joblib workers already started", measure("again", 2, budget), {"fit": "`fit`"}),
+        ("SCOOP workers", measure("long", 1, budget, scoop_workers=2), both),
+    ):
         if (run["evaluations"], run["score"]) != (serial["evaluations"], serial["score"]):
-            raise SystemExit(f"{backend} gave another result than one process did.")
-        for part, label in (("fit", "`fit`"), ("command", "whole command")):
+            raise SystemExit(f"{workers} gave another result than one process did.")
+        for part, label in parts.items():
             yield (
-                f"{serial['evaluations']} random forests, 2 {backend} workers, {label}",
+                f"{serial['evaluations']} random forests, 2 {workers}, {label}",
                 serial[part],
                 run[part],
                 f"{serial[part] / run[part]:.2f} times as fast",
