@@ -108,19 +108,26 @@ class Runner:
         return self.command(*isolated, *scoop, PROGRAMS / program, *arguments)
 
     def agents_on(self, host):
-        """Find evo's processes on a host of ``two_hosts``: ssh does not pass the mark on."""
-        network, found = os.readlink(host[1].removeprefix("--net=")), []
-        for process in psutil.process_iter():
-            with contextlib.suppress(psutil.Error, OSError):
-                there = os.readlink(f"/proc/{process.pid}/ns/net") == network
-                if there and "evo.backends.cluster.agent" in process.cmdline():
-                    found.append(process)
-        return found
+        agents = []
+        for process in processes_on(host):
+            with contextlib.suppress(psutil.Error):
+                agents += [process] * ("evo.backends.cluster.agent" in process.cmdline())
+        return agents
 
     def start(self, backend, program, *arguments):
         """Run a program under "launch" or "stock", or else give it the backend to choose."""
         start = {"launch": self.launch, "stock": self.stock_scoop}.get(backend, self.python)
         return start(program, backend, *arguments)
+
+
+def processes_on(host):
+    """Find the processes on a host of ``two_hosts``, since ssh does not pass the mark on."""
+    network, found = os.readlink(host[1].removeprefix("--net=")), []
+    for process in psutil.process_iter():
+        with contextlib.suppress(OSError):
+            if os.readlink(f"/proc/{process.pid}/ns/net") == network:
+                found.append(process)
+    return found
 
 
 def require_namespaces():
@@ -193,6 +200,6 @@ def two_hosts(run, tmp_path):
 
     run.prefix, run.environment = near, {"PATH": f"{wrapper.parent}:{os.environ['PATH']}"}
     yield near, far
-    for process in run.agents_on(far):
-        process.kill()
-    server.process.kill()  # sshd overwrites its environment, and so the mark
+    for process in processes_on(far):
+        with contextlib.suppress(psutil.Error):
+            process.kill()
