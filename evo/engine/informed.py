@@ -84,7 +84,7 @@ class Informed:
         merit = trust * masks.mean(axis=0) + (1 - trust) / (1 + self._ranks**2)
         evolved = np.median([self.masks.size(mask) for mask in masks])
         size = round(evolved**trust * prior.size ** (1 - trust))
-        bits = self.masks.top(np.argsort(-merit, kind="stable"), size)
+        bits = self.masks.top(np.argsort(-merit, kind="stable"), size) & ~prior.constant
         return self.space.individual(bits, self.space.parts(leader)[1]), top - clear
 
     def _variant(self, size: float) -> NDArray[np.bool_]:

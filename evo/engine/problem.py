@@ -17,6 +17,7 @@ class Prior(NamedTuple):
     order: NDArray[np.intp]  # the bits, most promising first
     size: int  # how many columns of that order cross-validate well
     n_rows: int  # that the folds train on
+    constant: NDArray[np.bool_]  # the bits whose columns never vary
     noise: float  # the standard error of a mean score
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from evo.engine.ledger import Ledger
 from evo.engine.problem import Prior, Problem
 from evo.objective.data import Fold, Indices
-from evo.search.ranking import Sample, encode
+from evo.search.ranking import Sample, encode, varying_columns
 from evo.space import Candidate, MaskSpace
 
 MIN_TEST_ROWS = 1000  # once the folds tried hold this many test rows, the rest add little
@@ -43,7 +43,8 @@ def find_prior(problem: Problem, folds: Sequence[Fold], ledger: Ledger) -> Prior
     ranking, size, noise = _choose(
         np.reshape(merits, (-1, len(final), len(sizes))), sizes, len(rows)
     )
-    return Prior(final[ranking], size, len(rows), noise)
+    constant = np.bincount(masks.bit_of, varying_columns(*encoded)) == 0
+    return Prior(final[ranking], size, len(rows), constant, noise)
 
 
 def _sizes(masks: MaskSpace) -> NDArray[np.intp]:

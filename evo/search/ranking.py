@@ -36,6 +36,13 @@ def encode(X: Any) -> tuple[Any, Indices]:
     return values.astype(np.float32), origins
 
 
+def varying_columns(X: Any, origins: Indices) -> NDArray[np.bool_]:
+    """Mark the columns that hold more than one value, from what `encode` gave."""
+    if sparse.issparse(X):
+        return abs(X).sum(axis=0) > 0
+    return np.bincount(origins, (X != 0).any(axis=0)) > 0  # a constant is encoded as 0
+
+
 def _encode_column(cells: NDArray[Any]) -> NDArray[Any]:
     import pandas as pd
 

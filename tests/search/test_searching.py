@@ -124,6 +124,12 @@ def test_planted_features_are_found():
     assert linear.support_.sum() < 25
 
 
+def test_constant_columns_are_not_chosen():
+    frame = pd.DataFrame(X[:, :3], columns=list("abc")).assign(one=1.0, place="Anvers")
+    for seed in range(3):
+        assert not select((frame, y), random_state=seed).support_[3:].any()
+
+
 def test_a_used_up_space_gives_the_grid_searchs_scores():
     model = make_pipeline(StandardScaler(), SVC())
     grid = {"standardscaler": [StandardScaler(), MinMaxScaler()], "svc__kernel": ["rbf", "poly"]}
