@@ -52,7 +52,11 @@ def as_list(value: Any) -> list[Any]:
     """Accept one value, or None, where several may be given."""
     if value is None:
         return []
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    return list(value) if _is_several(value) else [value]
+
+
+def _is_several(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str)
 
 
 def draw_seed(random_state: Any) -> int:
@@ -89,6 +93,8 @@ def as_target(y: Any) -> Any:
     if y is None:
         raise InputError("A search requires y to be passed, but the target y is None.")
     y = np.asarray(y)
+    if y.dtype.kind == "O" and all(isinstance(value, Real) for value in y.flat):
+        y = np.array(y.tolist())
     if y.ndim == 2 and y.shape[1] == 1:
         y = column_or_1d(y, warn=True)
     if y.dtype.kind == "c":
@@ -154,7 +160,7 @@ def make_masks(
     groups = as_list(
         feature_groups.values() if isinstance(feature_groups, Mapping) else feature_groups
     )
-    if isinstance(feature_groups, Mapping) or any(np.ndim(group) for group in groups):
+    if isinstance(feature_groups, Mapping) or any(map(_is_several, groups)):
         for number, group in enumerate(groups):
             for at in columns("feature_groups", group):
                 if labels[at] not in (at, n_features + number):

@@ -1,6 +1,7 @@
 """Ready-made pipelines by name, and the settings worth searching for each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -82,7 +83,7 @@ def _preprocessing(X: Any) -> list[Any]:
 
 def default_space(estimator: Any) -> dict[str, Dimension]:
     """Give the settings worth searching for a model of `MODELS`, or a pipeline that ends in one."""
-    prefix, model = last_step(estimator)
+    model = last_step(estimator)[1]
     space: dict[str, Dimension]
     if isinstance(model, MLPClassifier | MLPRegressor):
         space = mlp_space()
@@ -101,4 +102,20 @@ def default_space(estimator: Any) -> dict[str, Dimension]:
         space = {"max_features": Real(0.05, 1), "min_samples_leaf": Integer(1, 20, log=True)}
     else:
         raise InputError(f"Give a param_space: there is no default for {type(model).__name__}.")
-    return {prefix + name: dimension for name, dimension in space.items()}
+    return for_last_step(space, estimator)
+
+
+def for_last_step(space: Any, estimator: Any) -> Any:
+    """Address a space's bare names, such as ``C``, to the model at the end of a pipeline."""
+    if not isinstance(space, Mapping):
+        return space
+    prefix, model = last_step(estimator)
+    full = {name: prefix + name for name in model.get_params()}
+
+    def addressed(dimension: Any) -> Any:
+        if not isinstance(dimension, Dimension):
+            return dimension
+        needs = {full.get(name, name): values for name, values in dimension.only_if.items()}
+        return replace(dimension, only_if=needs)
+
+    return {full.get(name, name): addressed(dimension) for name, dimension in space.items()}

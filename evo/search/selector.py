@@ -14,7 +14,7 @@ from evo.errors import InputError
 from evo.objective.data import Data, Indices, columns_with_gaps, take
 from evo.search import inputs
 from evo.search.base import GeneticSearchBase
-from evo.search.models import guess_task, make_model
+from evo.search.models import for_last_step, guess_task, make_model
 from evo.search.results import pareto_front
 from evo.space import MaskSpace
 
@@ -87,8 +87,11 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
 
     def resolve(self, X: Any, y: Any) -> tuple[Any, Any]:
         """Give the estimator and the param_space that ``fit`` would use, defaults filled in."""
-        estimator = make_model(None, guess_task(y), X) if self.estimator is None else self.estimator
-        return estimator, {} if self.param_space is None else self.param_space
+        space = {} if self.param_space is None else self.param_space
+        if self.estimator is not None:
+            return self.estimator, space
+        model = make_model(None, guess_task(y), X)
+        return model, for_last_step(space, model)
 
     def at_size(
         self, n_features: int, X: Any, y: Any, *, groups: Any = None, sample_weight: Any = None

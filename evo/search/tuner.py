@@ -5,7 +5,7 @@ from typing import Any
 from evo.errors import InputError
 from evo.search import inputs
 from evo.search.base import GeneticSearchBase
-from evo.search.models import default_space, guess_task, make_model
+from evo.search.models import default_space, for_last_step, guess_task, make_model
 
 
 class GeneticSearchCV(GeneticSearchBase):
@@ -109,7 +109,8 @@ class GeneticSearchCV(GeneticSearchBase):
         model = make_model("mlp", guess_task(y), X) if self.estimator is None else self.estimator
         if self.param_space == {}:
             raise InputError("param_space is empty, so there is nothing to search.")
-        return model, default_space(model) if self.param_space is None else self.param_space
+        space = default_space(model) if self.param_space is None else self.param_space
+        return model, for_last_step(space, model) if self.estimator is None else space
 
     def _check_X(self, X: Any) -> Any:
         # Anything else, such as a list of documents, is for the estimator to judge.

@@ -153,7 +153,7 @@ def test_an_mlp_search_starts_from_the_estimators_own_network():
 
 
 def test_a_joint_search_varies_both_parts():
-    search = select(param_space={"svc__C": Real(0.01, 100, log=True)}, max_evaluations=80)
+    search = select(param_space={"C": Real(0.01, 100, log=True)}, max_evaluations=80)
     later = pd.DataFrame(search.cv_results_).query("generation > 0")
     assert later.param_svc__C.nunique() > 20
     assert later.support.map(bytes).nunique() > 20
@@ -186,7 +186,7 @@ IRIS, SPECIES = load_iris(return_X_y=True)
         ({"keep": ["petal"]}, {}, "petal"),
         ({"feature_groups": [0, 1]}, {}, "2 labels"),
         ({"feature_groups": [[0, 1], [1, 2]]}, {}, "two groups"),
-        ({"param_space": {"C": Integer(1, 2)}}, {}, "svc__C"),
+        ({"estimator": make_pipeline(SVC()), "param_space": {"C": Integer(1, 2)}}, {}, "svc__C"),
         ({}, {"y": np.zeros(150)}, "one class"),
         ({}, {"y": SPECIES[1:]}, "150 rows.*y.*149"),
         ({}, {"y": np.where(SPECIES, SPECIES, np.nan)}, "NaN"),
