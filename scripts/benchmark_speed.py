@@ -105,15 +105,15 @@ def measure(folder: Path, case: str, name: str, method: str, seed: int, budget: 
 
 def main() -> None:
     parser = protocol.parser(__doc__)
-    parser.add_argument("--models", nargs="+", choices=list(CASES), default=list(CASES))
-    parser.add_argument("--mlp-seeds", type=int, default=3, help="seeds from 0; selection uses 0")
+    parser.add_argument("--mlp", action="store_true", help="time the MLP search instead")
     parser.add_argument("--jobs", type=int, default=1, help="fits at a time, on a core each")
     arguments = parser.parse_args()
+    models = [case for case in CASES if (case == "MLP") == arguments.mlp]
     cases = [
         (case, name, seed)
-        for case in arguments.models
+        for case in models
         for name in CASES[case][1]
-        for seed in range(arguments.mlp_seeds if case == "MLP" else 1)
+        for seed in range(3 if arguments.mlp else 1)
     ]
     spawn = multiprocessing.get_context("spawn")
     with (
@@ -125,7 +125,7 @@ def main() -> None:
             case: pool.submit(
                 measure, arguments.data, case, "breast_cancer", "evo", 0, 0.03
             ).result()
-            for case in ("SVC", "MLP", "k-NN")
+            for case in models[:2]
         }
         futures = {
             (case, name, seed): {
@@ -139,33 +139,32 @@ def main() -> None:
             ours, peer, *others = (future.result() for future in pending.values())
             ratios.setdefault(case, []).append(peer.seconds / ours.seconds)
             gains.setdefault(case, []).append(ours.score - peer.score)
-            rows.append(
-                [case, name, seed, ours, peer, f"{ratios[case][-1]:.1f}", *(others or [""])]
-            )
+            rows.append([case, name, seed, ours, peer, f"{ratios[case][-1]:.1f}", *others])
             print(*rows[-1], sep=" | ", flush=True)
 
     summary = [
         [case, f"{gmean(each):.1f}", f"{min(each):.1f}", f"{np.mean(gains[case]):+.4f}"]
         for case, each in ratios.items()
     ]
+    header = ["model", "data", "seed", "evo", "peer", "ratio", "HalvingRandomSearchCV"]
     protocol.publish(
         arguments.out,
-        "speed",
+        "speed_mlp" if arguments.mlp else "speed",
         "Speed against the peers",
-        f"The peer is sklearn-genetic-opt for selection (1,000 evaluations, 5 folds), and Optuna's "
-        f"TPE over `cross_val_score` for the MLP ({N_NETWORKS} candidates, 3 folds).",
+        f"The peer is Optuna's TPE over `cross_val_score`; {N_NETWORKS} candidates, 3 folds."
+        if arguments.mlp
+        else "The peer is sklearn-genetic-opt; about 1,000 evaluations, 5 folds.",
         protocol.table(["model", "times faster", "least", "score − peer's"], summary),
         "Each cell has the whole fit's time, its fold fits, the score on unseen rows, and the "
         "process's peak memory.",
-        protocol.table(
-            ["model", "data", "seed", "evo", "peer", "ratio", "HalvingRandomSearchCV"], rows
-        ),
-        "A first-ever tiny search, which compiles the kernels that those before it did not: "
+        protocol.table(header[: len(rows[0])], rows),
+        "A first-ever tiny search, which compiles the kernels that any before it did not: "
         + ", ".join(f"{case} {run.seconds:.1f} s" for case, run in compiling.items())
         + ".",
         peers=("sklearn-genetic-opt", "optuna"),
     )
-    plot(ratios).savefig(arguments.out / "speed.png", dpi=110)
+    if not arguments.mlp:
+        plot(ratios).savefig(arguments.out / "speed.png", dpi=110)
 
 
 def plot(ratios: dict[str, list[float]]) -> Figure:
