@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from evo.engine.operators import flip_balanced, tournament
 from evo.engine.problem import Problem
-from evo.space import BitString, Individual, MaskSpace
+from evo.space import BitString, Configuration, Individual, MaskSpace
 
 RANK_JITTER = 0.5  # the standard deviation of a first individual's log ranks
 SIZE_JITTER = 0.4  # and of its log size
@@ -63,6 +64,14 @@ class Informed:
             self._first_fitness = max(individual.fitness.values[0] for individual in population)
         return tournament(population, k, self.rng)
 
+    def select_lean(self, population: Sequence[Configuration], k: int) -> list[Any]:
+        """Take the smaller model of two tournament winners.
+
+        Large networks seldom score worse, so without this a search drifts to slow ones.
+        """
+        winners: list[Any] = tournament(population, 2 * k, self.rng)
+        return [min(winners[at::k], key=self.space.params.bulk) for at in range(k)]
+
     def mutate(self, mask: BitString, rng: Generator) -> tuple[BitString]:
         """Flip some chosen bits off, and as many on, the well-ranked ones most often."""
         return flip_balanced(mask, rng, self._cumulative, FLIP_RATE)
@@ -95,5 +104,10 @@ class Informed:
         """Give the first individual the estimator's own settings, and the others random ones."""
         params = self.space.params
         settings = [params.encode(self.problem.own_params, self.rng)]
-        settings += [params.sample(self.rng) for _ in masks[1:]]
+        settings += [self._lean_sample() for _ in masks[1:]]
         return [self.space.individual(*parts) for parts in zip(masks, settings, strict=True)]
+
+    def _lean_sample(self) -> list[float]:
+        params = self.space.params
+        first = params.sample(self.rng)
+        return min(first, params.sample(self.rng), key=params.bulk) if params.bulk(first) else first

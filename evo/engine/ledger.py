@@ -115,16 +115,16 @@ class Ledger:
     def _floors(
         self, candidates: list[Candidate], rivals: Sequence[Candidate]
     ) -> list[Sequence[float]]:
-        """A candidate goes on while it may beat the weakest rival, or enter the Pareto front."""
+        """A candidate goes on while it may beat the last contender, or enter the Pareto front."""
         if not (self.racing and rivals):
             return [() for _ in candidates]
         population = [self.rows[rival] for rival in rivals]
+        weakest = sorted(row.fitness for row in population)[-self.toolbox.n_contenders :][0]
         by_fold = (
             np.array([[result.fitness for result in row.results.values()] for row in rows])
             for rows in (population, self.complete[-RECENT:])
         )
-        race, weakest = Race(*by_fold), min(row.fitness for row in population)
-        sizes = sorted(self._best_by_size)
+        race, sizes = Race(*by_fold), sorted(self._best_by_size)
         front = np.maximum.accumulate([-math.inf, *(self._best_by_size[size] for size in sizes)])
         bars = front[np.searchsorted(sizes, [c.n_features for c in candidates], side="right")]
         return [race.floors(min(weakest, bar)) for bar in bars]

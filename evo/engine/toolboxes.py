@@ -78,8 +78,11 @@ def informed_toolbox(
     informed, rng = Informed(problem), problem.rng
     toolbox.smooth = True
     toolbox.register("population", informed.population)
-    toolbox.register("select", informed.select)
-    if problem.space.masks:
+    if not problem.space.masks:
+        toolbox.register("select", informed.select_lean)
+        toolbox.n_contenders = max(problem.population_size // 3, 2)  # only the winner counts
+    else:
+        toolbox.register("select", informed.select)
         toolbox.register("mutate", _sometimes, informed.mutate, mutation_probability, rng=rng)
         # Half of the children keep their settings, so that a better subset can show.
         params, chance = problem.space.params, mutation_probability / 2
@@ -129,6 +132,7 @@ def completed(toolbox: Any, problem: Problem) -> Toolbox:
         raise InputError(f"The toolbox lacks {', '.join(missing)}; it needs {', '.join(REQUIRED)}.")
     own = Toolbox()  # a copy, as the user's may be shared between searches
     own.n_children, own.smooth, own.propose = problem.population_size, False, None
+    own.n_contenders = problem.population_size
     params = problem.space.params
     own.register("mutate_params", operators.mutate_genes, rng=problem.rng, params=params)
     vars(own).update(vars(toolbox))
