@@ -39,7 +39,7 @@ CASES = {
     "k-NN": (KNeighborsClassifier(), protocol.NINE),
     "Ridge": (RidgeClassifier(), protocol.NINE),
     "logistic": (LogisticRegression(), ["breast_cancer", "colon", "madelon", "Prostate-GE"]),
-    "PLS": (PLSRegression(), ["gasoline"]),
+    "PLS": (PLSRegression(1), ["gasoline"]),  # with 2, the peer stops at a one-feature mask
     "MLP": (MLPClassifier(random_state=0), ["breast_cancer", "digits"]),
 }
 

@@ -89,8 +89,9 @@ def count_svc_differences(estimator, X, y, n_masks=4):
     target, n_different, n_rows = objective(estimator, X, y), 0, 0
     for candidate, number, fitted, test in trials(target, estimator, n_masks):
         ours = target.predict(candidate, target.folds[number])
-        assert isinstance(ours, Computed)
-        different = ours.predict(None) != fitted.predict(test)
+        assert isinstance(ours, Computed) or last_step(estimator)[1].class_weight
+        model, rows = ours.for_scorer()
+        different = model.predict(rows) != fitted.predict(test)
         last_step(fitted)[1].decision_function_shape = "ovo"
         closest = abs(fitted.decision_function(test)).reshape(len(test), -1).min(axis=1)
         assert (closest[different] < 5e-3).all()

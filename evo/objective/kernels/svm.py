@@ -124,14 +124,21 @@ def _partner(g: Any, Ki: Any, Kd: Any, i: int, beta: Any, low: Any, size: int) -
 def _bias(g: Any, beta: Any, low: Any, high: Any, size: int) -> float:
     total, n_free, above, below = 0.0, 0, -np.inf, np.inf
     for t in range(size):
-        if beta[t] >= high[t]:
+        slack = 1e-12 * (high[t] - low[t])  # class weights can leave a bound missed by rounding
+        if beta[t] >= high[t] - slack:
             below = min(below, g[t])
-        elif beta[t] <= low[t]:
+        elif beta[t] <= low[t] + slack:
             above = max(above, g[t])
         else:
             total += g[t]
             n_free += 1
-    return total / n_free if n_free else (above + below) / 2
+    if n_free:
+        return total / n_free
+    # Any bias in this range is optimal. With unequal bounds, rounding decides which libsvm takes.
+    for t in range(size):
+        if high[t] - low[t] != high[0] - low[0] and below - above > 2e-3:
+            return np.nan
+    return (above + below) / 2
 
 
 @kernel
@@ -143,7 +150,7 @@ def decide(
     Training rows are sorted by class, with class c at ``starts[c]:starts[c + 1]`` and the bound
     ``C[t]`` on row t. ``cache`` has room for some kernel rows, or is the ``full`` kernel.
     The result has shape (n_pairs, n_test), and is positive for a pair's first class. It is NaN
-    for a pair that did not converge.
+    for a pair that did not converge, or whose bias is not settled.
     """
     n, m, n_classes = len(C), Z.shape[1], len(starts) - 1
     slot_of, owners = np.empty(n, np.int64), np.zeros(len(cache) + 1, np.int64)
