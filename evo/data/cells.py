@@ -4,10 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
+from evo.data.layout import NUMBER, WORD, kind
 from evo.data.spelling import (
     MISSING,
     NO_NUMBER,
@@ -47,10 +49,15 @@ class Cells:
         frame = pd.DataFrame(self._blank_codes(block), columns=plain, copy=False)
         if len(plain) == len(names):
             return frame
-        others = {
-            name: self.text(name, text[name]) if name in text else self.column(name)
-            for name in pd.Index(names).difference(plain, sort=False).tolist()
-        }
+        rest = pd.Index(names).difference(plain, sort=False).tolist()
+        others = dict(zip(rest, self.table.frame[rest].to_numpy(object).T, strict=True))
+        # Wide tables of genotypes have the same few words in thousands of columns.
+        are_clean = cache(self._are_clean_words)
+        for name, values in others.items():
+            if name in text:
+                others[name] = self.text(name, text[name])
+            elif not are_clean(frozenset(values.tolist())):
+                others[name] = self.column(name)
         parts = [frame]
         for dtype in (float, object):
             typed = {name: values for name, values in others.items() if values.dtype == dtype}
@@ -132,6 +139,16 @@ class Cells:
         elif len(usual) <= FEW and max(Counter(map(fold, set(texts))).values(), default=0) > 1:
             self.table.notes.append(f"In '{name}', codes that differ in letter case stay apart.")
         return np.array([text or np.nan for text in (*merged, "")], object)[codes]
+
+    def _are_clean_words(self, cells: frozenset[object]) -> bool:
+        """Whether a column of just these cells is text that `column` would leave as it is."""
+        texts = [cell for cell in cells if isinstance(cell, str)]
+        return (
+            len(cells) == len(texts) + (np.nan in cells)
+            and all(kind(t) != NUMBER and t == tidy(t) and t not in self.missing for t in texts)
+            and any(kind(text) == WORD for text in texts)
+            and len({fold(text).rstrip(".") for text in texts}) == len(texts)
+        )
 
     def _distinct(self, name: str) -> tuple[np.ndarray, list[str]]:
         """Each row's code, and each code's text ("" if missing). Code -1 is missing too."""

@@ -1,8 +1,10 @@
 """Find the column that a user means, and the columns that must not become features."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from difflib import get_close_matches
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
@@ -137,17 +139,17 @@ def _number_reason(name: str, values: np.ndarray, n_distinct: int, first: bool) 
 
 
 def _text_reason(name: str, values: np.ndarray) -> str | None:
-    values = values[pd.notna(values)]
-    distinct = pd.unique(values)
-    if not len(distinct):
+    counts = {text: n for text, n in Counter(values.tolist()).items() if pd.notna(text)}
+    distinct, n_cells, name = list(counts), sum(counts.values()), words(name)
+    if not distinct:
         return "empty"
-    if np.mean([bool(DATE.fullmatch(str(text))) for text in distinct[:100]]) > 0.8:
+    if fmean([bool(DATE.fullmatch(str(text))) for text in distinct[:100]]) > 0.8:
         return "dates"
-    if REMARK_NAME.fullmatch(words(name)):
+    if REMARK_NAME.fullmatch(name):
         return "free text"
-    if len(distinct) > 2 and ID_NAME.fullmatch(words(name)):
-        return IDENTIFIER if len(distinct) == len(values) else REPEATING
-    if len(distinct) == len(values) > 4 or len(distinct) > max(FEW, len(values) / 2):
+    if len(distinct) > 2 and ID_NAME.fullmatch(name):
+        return IDENTIFIER if len(distinct) == n_cells else REPEATING
+    if len(distinct) == n_cells > 4 or len(distinct) > max(FEW, n_cells / 2):
         return "an identifier or free text: most values differ"
     if len(distinct) > 2 * FEW and len({re.sub(r"\d+", "0", str(t)) for t in distinct}) == 1:
         return REPEATING

@@ -7,9 +7,10 @@ from dataclasses import replace
 
 import pandas as pd
 
-from evo.data.delimited import Text, decode, parse
+from evo.data.delimited import parse
 from evo.data.spelling import decimal_mark, fold, tidy
 from evo.data.table import ROW_NAMES, ReadOptions, Table, check_shape, listing, unique_names
+from evo.data.text import Text, decode
 from evo.errors import InputError
 
 ATTRIBUTE = re.compile(
@@ -57,7 +58,7 @@ def read_workbook(data: bytes, options: ReadOptions) -> Table:
 
 def read_arff(data: bytes, options: ReadOptions) -> Table:
     # scipy.io.arff refuses the stray blanks and the string attributes that real files have.
-    content = re.sub(r"(?m)^[ \t]*%.*", "", decode(data, options.encoding).decode())
+    content = re.sub(r"(?m)^[ \t]*%.*", "", decode(data, options.encoding))
     parts = re.split(r"(?im)^[ \t]*@data\b", content, maxsplit=1)
     attributes = ATTRIBUTE.findall(parts[0])
     if len(parts) < 2 or not attributes:

@@ -7,7 +7,6 @@ import pandas as pd
 
 from evo.data.cells import Cells
 from evo.data.columns import find_column, matching
-from evo.data.table import text_columns
 from evo.errors import InputError
 
 
@@ -42,15 +41,15 @@ def read_groups(cells: Cells, name: str, pattern: str | None, rows: np.ndarray) 
 
 def row_codes(X: pd.DataFrame) -> np.ndarray:
     """A code for each row, shared by rows with the same features."""
-    text = text_columns(X)
-    block = (X.drop(columns=list(text)) if text else X).to_numpy(float)
+    block = X.select_dtypes("number").to_numpy(float)
     # Only rows that agree in a weighted sum of some columns need comparing in full.
     sums = np.zeros(len(X))
     for n, column in enumerate(block.T[:: max(1, block.shape[1] // 16)]):
         sums += np.where(np.isnan(column), np.pi, column) / (np.e + n * n)
     rows = np.flatnonzero(pd.Series(sums).duplicated(keep=False))
-    words = [pd.factorize(values[rows])[0] for values in text.values()]
-    full = np.column_stack([block[rows], *words]) + 0.0  # adding 0 turns -0.0 into 0.0
+    text = X.select_dtypes(exclude="number").iloc[rows].to_numpy(object).T
+    words = pd.factorize(text.ravel())[0].reshape(text.shape).T
+    full = np.hstack([block[rows], words]) + 0.0  # adding 0 turns -0.0 into 0.0
     full[np.isnan(full)] = np.nan
     codes, first = np.arange(len(X)), dict[bytes, int]()
     codes[rows] = [first.setdefault(v.tobytes(), int(r)) for r, v in zip(rows, full, strict=True)]

@@ -31,11 +31,20 @@ def near_target(X: pd.DataFrame, y: np.ndarray, classification: bool) -> list[st
 
     found = set(numbers.columns[share > 1 - TOLERANCE / 5])
     likely = {numbers.columns[c]: block[:, c] for c in np.flatnonzero(share > 0.7)}
-    for name, values in (likely | text_columns(X)).items():
+    allowed = TOLERANCE * (len(y) - np.bincount(y).max())
+    for name, values in (likely | text_columns(_few_clashes(X, y, allowed))).items():
         codes = pd.factorize(values)[0] + 1
         if codes.max() <= min(2 * (y.max() + 1), len(y) / 3):
             table = np.zeros((codes.max() + 1, y.max() + 1))
             np.add.at(table, (codes, y), 1)
-            if len(y) - table.max(axis=1).sum() <= TOLERANCE * (len(y) - np.bincount(y).max()):
+            if len(y) - table.max(axis=1).sum() <= allowed:
                 found.add(name)
     return [name for name in X.columns.tolist() if name in found]
+
+
+def _few_clashes(X: pd.DataFrame, y: np.ndarray, allowed: float) -> pd.DataFrame:
+    """The text columns that may code `y`. Each pair of rows alike but for the class is an error."""
+    text = X.select_dtypes(exclude="number")
+    pairs = np.argsort(y)[len(y) % 2 :].reshape(2, -1)
+    left, right = text.to_numpy(object)[pairs[:, y[pairs[0]] != y[pairs[1]]]]
+    return text.loc[:, (left == right).sum(axis=0) <= allowed]

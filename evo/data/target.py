@@ -16,7 +16,6 @@ from evo.task import are_class_codes
 CLASSIFICATION, REGRESSION = "classification", "regression"
 CLASS_NAMES = {"class", "classes", "classlabel", "label", "labels", "diagnosis", "species"}
 TARGET_NAMES = CLASS_NAMES | {"target", "outcome", "y"}
-# Whole numbers with no more distinct values than this are taken for class codes.
 
 
 def choose_target(cells: Cells, wanted: str | int | None, besides: set[str]) -> str:

@@ -123,6 +123,64 @@ def test_one_accented_name_in_a_windows_file(name, save):
     assert name in load_dataset(save(ROWS.replace("a,", f"{name},", 1).encode("cp1252"))).X
 
 
+def test_encoding_that_shows_late_is_read_or_refused(save, monkeypatch):
+    content = ROWS * 100 + "1,2,3,élevé\n"
+    assert "élevé" in load_dataset(save(content.encode("cp1252"))).classes
+    monkeypatch.setattr("evo.data.text.BYTES_EXAMINED", 1000)
+    assert "élevé" in load_dataset(save(content)).classes
+    with pytest.raises(InputError, match="--encoding"):
+        load_dataset(save(content.encode("cp1252")))
+
+
+def one_longer(header, row):
+    return header + "\n" + "".join(row.format(n=n, kind="uv"[n % 2]) + ",\n" for n in range(1, 9))
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("a,class,notes", "{n},0.{n},{kind}"),
+        ("a,class,notes", "car {n},0.{n},{kind}"),
+        ('"a","class","notes"', '"{n}7",0.{n},"{kind}"'),
+        ("id,a,class,notes", "{n},10{n},0.{n},{kind}"),
+        ('"subject","a","class","notes"', '"{n}","{kind}",0.{n},"{kind}"'),
+    ],
+)
+def test_row_names_beside_a_blank_last_column_shift_no_name(header, row, save):
+    with pytest.raises(InputError, match=r"last of them blank.*row names, start the header"):
+        load_dataset(save(one_longer(header, row)))
+    mended = load_dataset(save(one_longer("," + header, row)))
+    assert (mended.classes, mended.ignored_columns["notes"]) == ({"u": 4, "v": 4}, "empty")
+    assert load_dataset(save(one_longer(header + ",", row)), target=-1, use=[0]).y[0] == "v"
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [("b", "{n}.5"), ("b", "{kind}"), ("ID", "{n}"), ("name", '"P{n}"'), ("", "{n}")],
+)
+def test_rows_may_end_in_a_separator(name, cell, save):
+    dataset = load_dataset(save(one_longer(f"{name},a,class", cell + ",0.{n},{kind}")))
+    assert (dataset.X["a"][0], dataset.classes) == (0.1, {"u": 4, "v": 4})
+
+
+def test_transposed_rows_may_end_in_a_separator(save):
+    path = save("id,s1,s2,s3,s4\na,0.1,0.2,0.3,0.4,\nclass,u,v,u,v,\n")
+    dataset = load_dataset(path, transpose=True, use=["id"])
+    assert dataset.X.iloc[0].tolist() == ["s1", 0.1]
+
+
+def test_wide_table_of_words_is_cleaned_column_by_column(save):
+    rng = np.random.default_rng(0)
+    calls = pd.DataFrame(rng.choice(["AA", "AG", "GG", "NA"], (41, 1200))).add_prefix("rs")
+    calls["class"] = rng.choice(["case", "control"], 41, p=[0.3, 0.7])
+    calls["rs600"] = calls["class"].map({"case": "AA", "control": "GG"})
+    calls.iloc[40] = calls.iloc[0]
+    dataset = load_dataset(save(text(calls.assign(rs7=calls["rs7"].replace("AG", "AG ")))))
+    assert dataset.X.fillna("NA").to_numpy().tolist() == calls.to_numpy()[:, :-1].tolist()
+    assert dataset.summary()["n_missing_cells"] == (calls == "NA").to_numpy().sum()
+    assert (dataset.near_target, dataset.n_duplicate_rows) == (["rs600"], 1)
+
+
 def test_other_code_pages_take_a_flag(save):
     path = save(ROWS.replace("u", "да").encode("cp1251"))
     assert load_dataset(path, encoding="cp1251").classes == {"v": 150, "да": 150}

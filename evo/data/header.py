@@ -1,0 +1,85 @@
+"""Put a header's names above the right columns, also where R wrote none above its row names."""
+
+import re
+from collections.abc import Sequence
+
+import pandas as pd
+
+from evo.data.columns import ID_NAME, words
+from evo.data.spelling import is_number, tidy
+from evo.data.table import ROW_NAMES, unique_names
+from evo.data.text import Text
+from evo.errors import InputError
+
+
+def column_names(text: Text, row: list[str], body: list[list[str]]) -> list[str]:
+    """The names in the header `row`, one for each field of the rows in `body`."""
+    names = [n[1:-1] if n[:1] == n[-1:] == "'" else n for n in map(tidy, row)]
+    names[0] = names[0].removeprefix("# ") if len(names[0].split()) == 2 else names[0]
+    return ["", *names] if has_row_names(text, names, body) else names
+
+
+def has_row_names(text: Text, names: list[str], body: list[list[str]]) -> bool:
+    """Whether the rows start with a field that the header leaves out."""
+    longer = [row for row in body if len(row) == len(names) + 1]
+    if 2 * len(longer) <= len(body):
+        return False
+    counts = f"the header has {len(names)} names but the rows have {len(names) + 1} fields"
+    n_named = max(c for c, name in enumerate(names) if name) + 1
+    if any(row[n_named].strip() for row in longer):
+        if len({row[0] for row in longer}) < len(longer):
+            raise InputError(
+                f"{counts}, and the first does not hold row names. Add the missing name"
+            )
+        return True
+    if _may_be_row_names(text, names[0], longer):
+        raise InputError(
+            f"{counts}, the last of them blank, so the first may be '{names[0]}' or unnamed row "
+            f"names. If it is '{names[0]}', end the header with {text.separator!r}; "
+            "if it holds row names, start the header with it"
+        )
+    return False
+
+
+def _may_be_row_names(text: Text, first_name: str, rows: list[list[str]]) -> bool:
+    """Whether rows that end in a separator could as well be R's, with a blank last column."""
+    first, second = ([row[c].strip() for row in rows] for c in (0, 1))
+    if not first_name or not _could_identify(first):
+        return False
+    if not ID_NAME.fullmatch(words(first_name)) or _could_identify(second):
+        return True
+    # The name suits the first field, unless that is a row number: R quotes no other number.
+    line = re.search(rb'(?m)^"%b".*' % re.escape(first[0].encode()), text.data)
+    return bool(first[0].isdigit() and line and line[0].count(b'"') < 2 * sum(map(bool, rows[0])))
+
+
+def _could_identify(cells: Sequence[str]) -> bool:
+    """Whether the cells all differ, and are words or whole numbers."""
+    labels = {cell for cell in cells if cell.isdigit() or (cell and not is_number(cell))}
+    return len(labels) == len(cells)
+
+
+def name_columns(frame: pd.DataFrame, header: list[str] | None, used: list[bool]) -> pd.DataFrame:
+    """Name the columns, and remove those that have no name and are not `used`."""
+    last = max(c for c, is_used in enumerate(used) if is_used)
+    labels = [*(header or []), *[""] * len(used)]
+    kept = [c for c in range(len(used)) if used[c] or labels[c] or (not header and c < last)]
+    if header and not labels[kept[0]]:
+        labels[kept[0]] = ROW_NAMES
+    elif (
+        header
+        and not labels[last]
+        and frame[last].notna().all()
+        and _count_or_name_rows(frame[kept[0]])
+    ):
+        raise InputError(
+            "the last column has no name and the first looks like row names, so the names may be "
+            "one column too far left. Move them, or name the last column"
+        )
+    frame = frame if len(kept) == len(used) else frame[kept]
+    frame.columns = unique_names(labels[c] for c in kept)
+    return frame
+
+
+def _count_or_name_rows(column: pd.Series) -> bool:
+    return column.is_unique and (column.dtype.kind == "O" or bool((column.diff()[1:] == 1).all()))

@@ -1,0 +1,114 @@
+"""From bytes to rows of fields: the encoding and the dialect of delimited text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import chardet
+import clevercsv
+
+from evo.data.table import check_shape
+from evo.errors import InputError
+
+# A table holds too little prose to tell code pages apart, so the others need --encoding.
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+BYTES_EXAMINED = 10_000_000
+SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+HEAD_ROWS = 200
+HEAD_CELLS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Text:
+    """UTF-8 text with a line feed ending each line, and its dialect."""
+
+    data: bytes
+    separator: str = ","
+    quote: str = '"'
+    escape: str | None = None
+    unit: str = "line"
+
+    def rows(self, lines: Iterable[bytes] | None = None) -> Iterator[list[str]]:
+        return csv.reader(
+            map(bytes.decode, io.BytesIO(self.data) if lines is None else lines),
+            delimiter=self.separator,
+            quotechar=self.quote,
+            escapechar=self.escape,
+            skipinitialspace=True,
+        )
+
+    def rows_at(self, places: Iterable[int]) -> Iterator[list[str]]:
+        """The fields of the rows at these places, counted from 1 in `unit`s."""
+        if self.unit != "line":
+            rows = list(self.rows())
+            return (rows[place - 1] for place in places)
+        lines = io.BytesIO(self.data).readlines()
+        return (next(self.rows(lines[n] for n in range(p - 1, len(lines)))) for p in places)
+
+    def head(self) -> list[list[str]]:
+        """The first rows, with leading empty ones kept so that positions are those of the file."""
+        rows: list[list[str]] = []
+        n_rows = n_cells = 0
+        for row in self.rows():
+            if self.separator == " " and row[:1] == ["#"]:  # as numpy.savetxt writes its header
+                row[:2] = [" ".join(row[:2])]
+            rows.append(row if any(map(str.strip, row)) else [])
+            n_rows, n_cells = n_rows + bool(rows[-1]), n_cells + len(row)
+            check_shape(1, len(row))
+            if n_rows >= HEAD_ROWS or (n_cells > HEAD_CELLS and n_rows >= 10):
+                break
+        if not n_rows:
+            raise InputError("there is no data: it is empty")
+        return rows
+
+    def ragged(self, line: int, length: int, expected: int) -> InputError:
+        cause = "is the file cut off, or a separator missing?"
+        if length > expected:
+            cause = "does a cell hold the separator without quotes?"
+        return InputError(
+            f"{self.unit} {line} has {length} field{'s' * (length != 1)} where the table has "
+            f"{expected}: {cause} Correct it, or pass --separator if {self.separator!r} is wrong"
+        )
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[Sequence[object]], unit: str) -> "Text":
+        buffer = io.StringIO()
+        csv.writer(buffer, lineterminator="\n").writerows(rows)
+        return cls(buffer.getvalue().encode(), unit=unit)
+
+
+def decode(data: bytes, encoding: str | None) -> str:
+    encoding = (
+        encoding
+        or chardet.detect(data, max_bytes=BYTES_EXAMINED, include_encodings=ENCODINGS)["encoding"]
+    )
+    if encoding is None:
+        raise InputError("this is binary data, not a table in a format that evo reads")
+    try:
+        return io.TextIOWrapper(io.BytesIO(data), encoding).read().removeprefix("\ufeff")
+    except (UnicodeError, LookupError) as error:
+        raise InputError(f"cannot decode the text ({error}). Pass --encoding") from error
+
+
+def with_dialect(data: bytes, given: str | None) -> Text:
+    """The text with its quoting, and with its separator unless one is `given`."""
+    head = (
+        line if len(line) < 3000 else line[:500] for line in islice(io.BytesIO(data), HEAD_ROWS)
+    )
+    lines = [line.decode(errors="ignore").strip() for line in head]
+    sample = "\n".join([line for line in lines if line and line[0] != "#"][-20:])
+    given = SEPARATOR_NAMES.get(given or "", given)
+    if given and len(given.encode()) != 1:
+        raise InputError(f"--separator takes one ASCII character, tab or space, not '{given}'")
+    dialect = clevercsv.Detector().detect(sample, delimiters=list(given or ",;\t| "))
+    separator = given or (dialect and dialect.delimiter) or ","
+    if separator == " " and not given and not re.search(r"\d", sample):
+        separator = ","  # one column of labels such as "not fire"
+    if separator == " ":  # aligned columns: any run of blanks separates
+        data = b"\n".join(line.strip() for line in data.replace(b"\t", b" ").split(b"\n"))
+    quote = "'" if dialect and dialect.quotechar == "'" else '"'
+    escape = "\\" if dialect and dialect.escapechar == "\\" else None
+    return Text(data, separator, quote, escape)
