@@ -50,14 +50,12 @@ class Cells:
         if len(plain) == len(names):
             return frame
         rest = pd.Index(names).difference(plain, sort=False).tolist()
-        others = dict(zip(rest, self.table.frame[rest].to_numpy(object).T, strict=True))
-        # Wide tables of genotypes have the same few words in thousands of columns.
-        are_clean = cache(self._are_clean_words)
-        for name, values in others.items():
-            if name in text:
-                others[name] = self.text(name, text[name])
-            elif not are_clean(frozenset(values.tolist())):
-                others[name] = self.column(name)
+        others = self._clean_columns([name for name in rest if name not in text])
+        others |= {
+            name: self.text(name, text[name]) if name in text else self.column(name)
+            for name in rest
+            if name not in others
+        }
         parts = [frame]
         for dtype in (float, object):
             typed = {name: values for name, values in others.items() if values.dtype == dtype}
@@ -140,6 +138,13 @@ class Cells:
             self.table.notes.append(f"In '{name}', codes that differ in letter case stay apart.")
         return np.array([text or np.nan for text in (*merged, "")], object)[codes]
 
+    def _clean_columns(self, names: list[str]) -> dict[str, np.ndarray]:
+        """Columns that need no typing. Thousands of genotype columns share a few sets of words."""
+        frame = self.table.frame[names]
+        frame, are_clean = frame.loc[:, frame.dtypes == "object"], cache(self._are_clean_words)
+        columns = zip(frame.columns.tolist(), frame.to_numpy(object).T, strict=True)
+        return {name: cells for name, cells in columns if are_clean(frozenset(cells.tolist()))}
+
     def _are_clean_words(self, cells: frozenset[object]) -> bool:
         """Whether a column of just these cells is text that `column` would leave as it is."""
         texts = [cell for cell in cells if isinstance(cell, str)]
@@ -153,10 +158,10 @@ class Cells:
     def _distinct(self, name: str) -> tuple[np.ndarray, list[str]]:
         """Each row's code, and each code's text ("" if missing). Code -1 is missing too."""
         if name not in self._factorized:
-            codes, cells = pd.factorize(self.table.frame[name].to_numpy(object))
+            codes, cells = self.table.frame[name].array.factorize()
             self._factorized[name] = (
                 codes,
-                ["" if t in self.missing else t for t in map(tidy, cells)],
+                ["" if t in self.missing else t for t in map(tidy, cells.astype(object))],
             )
         return self._factorized[name]
 

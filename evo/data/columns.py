@@ -1,7 +1,6 @@
 """Find the column that a user means, and the columns that must not become features."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from difflib import get_close_matches
 from statistics import fmean
@@ -139,8 +138,7 @@ def _number_reason(name: str, values: np.ndarray, n_distinct: int, first: bool) 
 
 
 def _text_reason(name: str, values: np.ndarray) -> str | None:
-    counts = {text: n for text, n in Counter(values.tolist()).items() if pd.notna(text)}
-    distinct, n_cells, name = list(counts), sum(counts.values()), words(name)
+    distinct, name = [t for t in dict.fromkeys(values.tolist()) if pd.notna(t)], words(name)
     if not distinct:
         return "empty"
     if fmean([bool(DATE.fullmatch(str(text))) for text in distinct[:100]]) > 0.8:
@@ -148,8 +146,12 @@ def _text_reason(name: str, values: np.ndarray) -> str | None:
     if REMARK_NAME.fullmatch(name):
         return "free text"
     if len(distinct) > 2 and ID_NAME.fullmatch(name):
-        return IDENTIFIER if len(distinct) == n_cells else REPEATING
-    if len(distinct) == n_cells > 4 or len(distinct) > max(FEW, n_cells / 2):
+        return IDENTIFIER if len(distinct) == pd.notna(values).sum() else REPEATING
+    if len(distinct) <= 4 or len(distinct) <= FEW < pd.notna(values[:100]).sum():
+        return None  # a few categories, known without counting the whole column
+    if len(distinct) == (n_cells := pd.notna(values).sum()) or len(distinct) > max(
+        FEW, n_cells / 2
+    ):
         return "an identifier or free text: most values differ"
     if len(distinct) > 2 * FEW and len({re.sub(r"\d+", "0", str(t)) for t in distinct}) == 1:
         return REPEATING

@@ -31,6 +31,8 @@ class Dataset:
         Rows of one group must not straddle a split.
     groups_column : str or None
         The column that the user named. If None, `groups` only ties copies of a row.
+    group_names : frozenset of str
+        The groups that this column names. In `groups`, those that share a row have merged.
     rows : ndarray of shape (n_rows,)
         Each row's position, from 0, among the source's rows of data.
     columns : list of str
@@ -50,6 +52,7 @@ class Dataset:
     target: str
     groups: np.ndarray | None
     groups_column: str | None
+    group_names: frozenset[str]
     rows: np.ndarray
     columns: list[str]
     ignored_columns: dict[str, str]

@@ -3,7 +3,7 @@
 from itertools import chain
 from statistics import median_high
 
-from evo.data.body import NO_ROWS, read_body, whole_rows
+from evo.data.body import NO_ROWS, WIDE, read_body, whole_rows
 from evo.data.header import column_names, has_row_names, name_columns
 from evo.data.layout import WORD, Layout, find_layout, kind, sample_columns, stray_rows
 from evo.data.spelling import decimal_mark, proved_marks, tidy, to_number, unclear_mark
@@ -62,10 +62,12 @@ def _decimal(text: Text, sample: dict[int, list[str]], start: int) -> str | None
 
 
 def _word_columns(body: list[list[str]], sample: dict[int, list[str]], na: set[str]) -> set[int]:
-    """Columns to keep as written: pandas would respell TRUE, and is slow with its own strings."""
-    cells = {*chain(*map(enumerate, body[:2])), *((c, cell) for c in sample for cell in sample[c])}
-    words = {cell for cell in {cell for _, cell in cells} if kind(cell.strip(), na) == WORD}
-    return {c for c, cell in cells if cell in words}
+    """Columns to keep as plain strings: pandas respells TRUE, and is slow to set up its own."""
+    found = {c for c, cells in sample.items() if {"true", "false"} & set(map(str.lower, cells))}
+    for row in body[:2] if len(body[0]) >= WIDE else []:
+        words = {cell for cell in set(row) if kind(cell.strip(), na) == WORD}
+        found |= {c for c, cell in enumerate(row) if cell in words}
+    return found
 
 
 def _transposed(text: Text) -> Text:

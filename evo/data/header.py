@@ -32,7 +32,14 @@ def has_row_names(text: Text, names: list[str], body: list[list[str]]) -> bool:
                 f"{counts}, and the first does not hold row names. Add the missing name"
             )
         return True
-    if _may_be_row_names(text, names[0], longer):
+    # The rows end in a separator, or they are R's and the last column is blank.
+    first, second = ([row[c].strip() for row in longer] for c in (0, 1))
+    if not names[0] or not _could_identify(first):
+        return False
+    named_like_id, quoted = ID_NAME.fullmatch(words(names[0])), _quotes_row_number(text, longer[0])
+    if quoted and not named_like_id and first == [str(n + 1) for n in range(len(first))]:
+        return True
+    if quoted or not named_like_id or _could_identify(second):
         raise InputError(
             f"{counts}, the last of them blank, so the first may be '{names[0]}' or unnamed row "
             f"names. If it is '{names[0]}', end the header with {text.separator!r}; "
@@ -41,16 +48,10 @@ def has_row_names(text: Text, names: list[str], body: list[list[str]]) -> bool:
     return False
 
 
-def _may_be_row_names(text: Text, first_name: str, rows: list[list[str]]) -> bool:
-    """Whether rows that end in a separator could as well be R's, with a blank last column."""
-    first, second = ([row[c].strip() for row in rows] for c in (0, 1))
-    if not first_name or not _could_identify(first):
-        return False
-    if not ID_NAME.fullmatch(words(first_name)) or _could_identify(second):
-        return True
-    # The name suits the first field, unless that is a row number: R quotes no other number.
-    line = re.search(rb'(?m)^"%b".*' % re.escape(first[0].encode()), text.data)
-    return bool(first[0].isdigit() and line and line[0].count(b'"') < 2 * sum(map(bool, rows[0])))
+def _quotes_row_number(text: Text, row: list[str]) -> bool:
+    """Whether the row starts with a number in quotes and leaves other cells bare, as R does."""
+    line = row[0].isdigit() and re.search(rb'(?m)^"%b".*' % row[0].encode(), text.data)
+    return bool(line and line[0].count(b'"') < 2 * sum(map(bool, row)))
 
 
 def _could_identify(cells: Sequence[str]) -> bool:

@@ -104,6 +104,7 @@ def load_dataset(
         raise InputError(f"{source} has no features besides the target '{name}'. {hint}")
 
     ties = None if group_name is None else read_groups(cells, group_name, pattern, rows)
+    group_names = frozenset(() if ties is None else ties.tolist())
     codes = row_codes(X)
     n_duplicates = len(X) - int(codes.max()) - 1
     if n_duplicates and beyond_chance(X, codes):
@@ -117,6 +118,7 @@ def load_dataset(
         target=name,
         groups=ties,
         groups_column=group_name,
+        group_names=group_names,
         rows=rows,
         columns=columns.tolist(),
         ignored_columns=ignored,

@@ -68,6 +68,12 @@ FORMS = {
     "header one longer": lambda f: text(f).replace("kind\n", "kind,\n"),
     "rows one longer": lambda f: text(f).replace("\n", ",\n").replace("kind,", "kind"),
     "R row names": lambda f: text(f.set_axis(f.index * 7 % 31), index=True, index_label=False),
+    "R row numbers, blank last column": lambda f: text(
+        f.assign(notes="").set_axis([str(n + 1) for n in f.index]),
+        index=True,
+        index_label=False,
+        quoting=csv.QUOTE_NONNUMERIC,
+    ),
     "pandas index": lambda f: text(f, index=True),
     "padding": lambda f: spelt(f, "kind", " {}  ".format).replace("mass", " mass "),
     "label case": lambda f: text(f).replace("bas", "BAS", 1).replace("sure", "sure.", 1),

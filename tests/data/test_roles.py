@@ -120,6 +120,7 @@ def test_copies_of_measurements_are_tied(clean, load):
     assert dataset.n_duplicate_rows == 2
     lab = load(frame.assign(lab=[*"a" * 10, *"b" * 10, *"c" * 10, *"bc"]), target=4, groups="lab")
     assert lab.groups.tolist() == [*"a" * 20, *"c" * 10, *"ac"]
+    assert lab.group_names == set("abc")
 
 
 @pytest.mark.parametrize("n_columns", [1, 3, 10])
