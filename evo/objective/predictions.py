@@ -22,6 +22,9 @@ class Predictions(Protocol):
     def leads(self) -> Values | None:
         """Give how far each class is ahead of its best rival, shaped (n_test, n_present)."""
 
+    def probabilities(self) -> Values:
+        """Give each class's probability, in the same shape, if the model has any."""
+
     def for_scorer(self) -> tuple[Any, Any]:
         """Give the estimator and X that a scikit-learn scorer is called with."""
 
@@ -56,6 +59,9 @@ class Computed(BaseEstimator):
         if self.lead is not None:
             return self.lead
         return leads_of(self.decision_function(None) if self.proba is None else self.proba)
+
+    def probabilities(self) -> Values:
+        return self.predict_proba(None)
 
     def for_scorer(self) -> tuple[Any, Any]:
         return self, None

@@ -10,6 +10,7 @@ from sklearn import config_context
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.metrics import check_scoring, get_scorer, get_scorer_names
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
 
 from evo.errors import InputError
 from evo.objective.data import Data, Fold, take
@@ -91,14 +92,16 @@ class Scoring:
         self.metric = scoring if known else None
         self.smooth = smooth and self.metric in ACCURACIES
         self.tuning = tuning
+        # A network is trained to give good probabilities, so they say more than its hits do.
+        self.by_brier = tuning and type(last_step(estimator)[1]) is MLPClassifier
 
     def __call__(self, predictions: Predictions, fold: Fold) -> tuple[float, float]:
         """Give the score and the fitness."""
         if self.metric in ACCURACIES:
             average = ACCURACIES[self.metric]
             score = average(predictions.predicted() == fold.test_targets, fold)
-            if self.smooth and (leads := predictions.leads()) is not None:
-                return _finite(score), _finite(average(self._credit(leads, fold), fold))
+            if self.smooth and (credit := self._credit(predictions, fold)) is not None:
+                return _finite(score), _finite(average(credit, fold))
         elif self.metric:
             score = ERRORS[self.metric](predictions.predicted(), fold)
         else:
@@ -106,9 +109,14 @@ class Scoring:
             score = call_scorer(self.scorer, *predictions.for_scorer(), y, fold.test_weights)
         return _finite(score), float(score)
 
-    def _credit(self, leads: Values, fold: Fold) -> Values:
-        """Give each test row a credit from 0 to 1, by how far its class leads."""
+    def _credit(self, predictions: Predictions, fold: Fold) -> Values | None:
+        """Give each test row a credit from 0 to 1, by how clearly its class wins."""
         truth = fold.test_targets
+        if self.by_brier and len(fold.present) > 1:
+            errors = predictions.probabilities() - (truth[:, None] == np.arange(len(fold.present)))
+            return (1 - (errors**2).sum(axis=1) / 2) * (truth >= 0)
+        if (leads := predictions.leads()) is None:
+            return None
         lead = leads[np.arange(len(truth)), np.maximum(truth, 0)]
         sharpness = SHARPNESS
         if self.tuning:  # settings such as C change the scale of the leads, which is no merit

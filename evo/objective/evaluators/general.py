@@ -43,6 +43,9 @@ class Fitted:
                 return leads if leads.shape[1] == n_classes else None
         return None
 
+    def probabilities(self) -> Values:
+        return self.model.predict_proba(self.X)
+
     def for_scorer(self) -> tuple[Any, Any]:
         return self.model, self.X
 

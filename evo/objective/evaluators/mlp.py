@@ -145,4 +145,4 @@ class Network:
     def outputs(self, rows: Values) -> Values:
         """Give the output layer's values on some rows, before its activation."""
         layout, hidden, _, _, X, _, _, buffer, _ = self.arrays
-        return network.forward(self.theta, layout, hidden, X, rows, buffer).astype(float)
+        return network.forward(self.theta, layout, hidden, X, rows, buffer).T.astype(float)

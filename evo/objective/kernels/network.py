@@ -2,7 +2,9 @@
 
 All parameters are one vector: every layer's weights, then every layer's biases. ``layout`` has
 a row for each layer, the input included: its units, and where its weights, biases and units
-start. Activations and deltas live in flat buffers with room for one batch.
+start. Activations and deltas live in flat buffers with room for one batch. They are shaped
+(n_units, n_rows), so that loops are long enough to vectorise in a narrow layer too. The inputs
+alone stay row by row, which makes a batch quick to copy.
 """
 
 from typing import Any
@@ -13,19 +15,49 @@ from evo.objective.kernels.compile import F, exp_negative, kernel
 
 IDENTITY, LOGISTIC, TANH, RELU, SOFTMAX = range(5)
 EPSILON = 2.0**-52  # where scikit-learn clips probabilities
+THIN = 4  # for a layer of up to so many units, plain loops are quicker than BLAS
 TINY = F(1e-18)  # smaller values become 0, as denormal numbers are very slow
 
 
 @kernel
 def _units(buffer: Any, layout: Any, layer: int, n: int) -> Any:
     start, width = layout[layer, 3] * n, layout[layer, 0]
-    return buffer[start : start + n * width].reshape(n, width)
+    return buffer[start : start + n * width].reshape(width, n)
 
 
 @kernel
 def _weights(theta: Any, layout: Any, layer: int) -> Any:
     start, fan_in, fan_out = layout[layer, 1], layout[layer - 1, 0], layout[layer, 0]
     return theta[start : start + fan_in * fan_out].reshape(fan_in, fan_out)
+
+
+@kernel
+def _times(A: Any, B: Any, C: Any) -> None:
+    """Write A @ B into C."""
+    if min(A.shape) > THIN:
+        np.dot(A, B, C)
+        return
+    for i in range(len(C)):
+        for t in range(C.shape[1]):
+            C[i, t] = A[i, 0] * B[0, t]
+        for k in range(1, len(B)):
+            factor = A[i, k]
+            for t in range(C.shape[1]):
+                C[i, t] += factor * B[k, t]
+
+
+@kernel
+def _times_transposed(A: Any, B: Any, C: Any) -> None:
+    """Write A @ B.T into C."""
+    if len(B) > THIN:
+        np.dot(A, B.T, C)
+        return
+    for i in range(len(A)):
+        for k in range(len(B)):
+            total = F(0)
+            for t in range(A.shape[1]):
+                total += A[i, t] * B[k, t]
+            C[i, k] = total
 
 
 @kernel
@@ -61,51 +93,67 @@ def _chain(delta: Any, a: Any, kind: int) -> None:
 def forward(theta: Any, layout: Any, hidden: int, X: Any, rows: Any, A: Any) -> Any:
     """Give the output layer's values on ``X[rows]``, before its activation."""
     n = len(rows)
-    a = _units(A, layout, np.int64(0), n)
+    inputs = A[: n * X.shape[1]].reshape(n, X.shape[1])
     for t in range(n):
-        row = rows[t]
-        for f in range(X.shape[1]):
-            a[t, f] = X[row, f]
+        source, target = X[rows[t]], inputs[t]
+        for f in range(len(source)):
+            target[f] = source[f]
+    z = inputs
     for layer in range(1, len(layout)):
-        z, bias = _units(A, layout, layer, n), theta[layout[layer, 2] :]
-        np.dot(a, _weights(theta, layout, layer), z)
-        for t in range(n):
-            for u in range(z.shape[1]):
-                z[t, u] += bias[u]
+        a, z, W = z, _units(A, layout, layer, n), _weights(theta, layout, layer)
+        if layer == 1:
+            np.dot(W.T, a.T, z)
+        else:
+            _times(W.T, a, z)
+        for u in range(len(z)):
+            bias = theta[layout[layer, 2] + u]
+            for t in range(n):
+                z[u, t] += bias
         if layer < len(layout) - 1:
             _activate(z.reshape(z.size), hidden)
-        a = z
-    return a
+    return z
 
 
 @kernel
 def _output_loss(z: Any, output: int, y: Any, w: Any, rows: Any, delta: Any) -> float:
-    """Give the weighted sum of the rows' losses, and write its slope in ``z`` into ``delta``."""
-    loss, width = 0.0, z.shape[1]
-    for t in range(len(rows)):
-        target, weight = y[rows[t]], w[rows[t]]
-        if output == IDENTITY:
-            delta[t, 0] = (z[t, 0] - target) * weight
-            loss += 0.5 * weight * (z[t, 0] - target) ** 2
-            continue
-        if output == LOGISTIC:  # by the wrong class's probability, which stays exact near 0
-            sign = F(1) if target else F(-1)
-            e = exp_negative(-min(abs(z[t, 0]), F(40)))
-            wrong, right = (e, F(1)) if sign * z[t, 0] > 0 else (F(1), e)
-            delta[t, 0] = -sign * weight * wrong / (F(1) + e)
-            p = np.float64(right) / (1.0 + e)
-        else:
-            top, total = z[t, 0], 0.0
-            for u in range(width):
-                top = max(top, z[t, u])
-            for u in range(width):
-                delta[t, u] = exp_negative(max(z[t, u] - top, F(-40)))
-                total += delta[t, u]
-            p, scale = delta[t, int(target)] / total, F(weight / total)
-            for u in range(width):
-                delta[t, u] *= scale
-            delta[t, int(target)] = weight * (p - 1)
-        loss -= weight * np.log(max(p, EPSILON))
+    """Give the weighted sum of the rows' losses, and write its slope in ``z`` into ``delta``.
+
+    ``z`` is overwritten.
+    """
+    loss, (width, n) = 0.0, z.shape
+    if output == IDENTITY:
+        for t in range(n):
+            error, weight = z[0, t] - y[rows[t]], w[rows[t]]
+            delta[0, t] = error * weight
+            loss += 0.5 * weight * error**2
+    elif output == LOGISTIC:  # by the wrong class's probability, which stays exact near 0
+        for t in range(n):
+            delta[0, t] = exp_negative(-min(abs(z[0, t]), F(40)))
+        for t in range(n):
+            sign, weight, e = 2 * y[rows[t]] - 1, w[rows[t]], np.float64(delta[0, t])
+            wrong, right = (e, 1.0) if sign * z[0, t] > 0 else (1.0, e)
+            share = 1 / (1 + e)
+            delta[0, t] = -sign * weight * wrong * share
+            loss -= weight * np.log(max(right * share, EPSILON))
+    else:
+        top, total = np.empty(n, F), np.zeros(n)
+        for u in range(width):
+            for t in range(n):
+                top[t] = z[u, t] if u == 0 or z[u, t] > top[t] else top[t]
+        for u in range(width):
+            for t in range(n):
+                z[u, t] = exp_negative(max(z[u, t] - top[t], F(-40)))
+                total[t] += z[u, t]
+        for t in range(n):
+            top[t] = w[rows[t]] / total[t]
+        for u in range(width):
+            for t in range(n):
+                delta[u, t] = z[u, t] * top[t]
+        for t in range(n):
+            target, weight = int(y[rows[t]]), w[rows[t]]
+            p = z[target, t] / total[t]
+            delta[target, t] = weight * (p - 1)
+            loss -= weight * np.log(max(p, EPSILON))
     return loss
 
 
@@ -118,16 +166,17 @@ def backward(theta: Any, grad: Any, rows: Any, net: Any) -> float:
     loss = _output_loss(z, output, y, w, rows, _units(D, layout, last, n))
     for layer in range(last, 0, -1):
         a, delta = _units(A, layout, layer - 1, n), _units(D, layout, layer, n)
-        np.dot(a.T, delta, _weights(grad, layout, layer))
-        bias = grad[layout[layer, 2] :]
-        for u in range(delta.shape[1]):
-            bias[u] = 0
-        for t in range(n):
-            for u in range(delta.shape[1]):
-                bias[u] += delta[t, u]
-        if layer > 1:
+        for u in range(len(delta)):
+            total = F(0)
+            for t in range(n):
+                total += delta[u, t]
+            grad[layout[layer, 2] + u] = total
+        if layer == 1:
+            np.dot(a.reshape(n, len(a)).T, delta.T, _weights(grad, layout, layer))
+        else:
+            _times_transposed(a, delta, _weights(grad, layout, layer))
             below = _units(D, layout, layer - 1, n)
-            np.dot(delta, _weights(theta, layout, layer).T, below)
+            _times(_weights(theta, layout, layer), delta, below)
             _chain(below.reshape(a.size), a.reshape(a.size), hidden)
     total_weight = squares = 0.0
     for t in range(n):
