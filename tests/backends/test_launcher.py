@@ -1,5 +1,7 @@
 import os
+import signal
 import socket
+from pathlib import Path
 
 import pytest
 
@@ -31,6 +33,22 @@ def test_an_exception_gives_status_1_and_its_traceback(run):
     job = launch_source(run, "1 / 0")
     assert job.finish() == 1
     assert "ZeroDivisionError" in job.err
+
+
+def test_a_launcher_that_is_killed_outright_leaves_no_folder(run):
+    source = """
+import json, os, signal, sys, time
+from evo.backends import open_map
+
+with open_map(None):
+    print(json.loads(sys.orig_argv[-1])["sockets"][0], flush=True)
+    os.kill(os.getppid(), signal.SIGKILL)
+    time.sleep(30)
+"""
+    job = launch_source(run, source, flags=["-n", 1])
+    assert job.finish() == -signal.SIGKILL
+    assert job.out.startswith("/tmp/evo-")
+    assert not Path(job.out).parent.exists()
 
 
 def test_a_script_may_use_scoop_itself_beside_evo(run):

@@ -25,8 +25,8 @@ SAVE_SECONDS = 10  # for the job to save and end, once it is asked to
 TICK_SECONDS = 0.5
 
 SSH_OPTIONS = ["-T", "-x", "-oBatchMode=yes", "-oExitOnForwardFailure=yes", "-oConnectTimeout=20"]
-# ssh passes on no environment, and these decide which libraries a worker loads.
-FORWARDED_VARIABLES = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "OPENBLAS_", "MKL_", "NUMBA_")
+# ssh passes on no environment, and these decide which libraries a worker loads and what it prints.
+FORWARDED = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "OPENBLAS_", "MKL_", "NUMBA_", "EVO_QUIET")
 
 
 def launch(
@@ -76,7 +76,7 @@ class Link:
         """Tunnel the broker's sockets to private ones on the host, so that no port opens."""
         tunnels = {f"/tmp/evo-{uuid.uuid4().hex}": path for path in self.sockets}
         self.sockets = list(tunnels)
-        variables = [f"{k}={v}" for k, v in os.environ.items() if k.startswith(FORWARDED_VARIABLES)]
+        variables = [f"{k}={v}" for k, v in os.environ.items() if k.startswith(FORWARDED)]
         remote = shlex.join(["exec", "env", *variables, *agent.COMMAND, *tunnels])
         forwards = [f"-R{far}:{near}" for far, near in tunnels.items()]
         return ["ssh", *SSH_OPTIONS, *forwards, self.host, remote]
@@ -128,7 +128,8 @@ class Job:
             if time.monotonic() > deadline:
                 raise RunError(f"Only {self._n_ready} of {size} workers answered in time.")
         where = ", ".join(f"{count} on {host}" for host, count in shares.items())
-        self._say(f"{self._n_ready} of {size} workers answered ({where}).")
+        if not os.environ.get("EVO_QUIET"):
+            self._say(f"{self._n_ready} of {size} workers answered ({where}).")
 
         while origin.returncode is None:
             self._supervise()

@@ -1,8 +1,10 @@
 """The launcher's origin process, in which the user's script or command runs."""
 
 import json
+import os
 import pkgutil
 import runpy
+import shutil
 import signal
 import sys
 from functools import partial
@@ -26,6 +28,9 @@ def main(job: dict[str, Any]) -> None:
         patches.run_as_origin(program)
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
+    finally:
+        if os.getppid() != job["launcher"]:  # it was killed outright, and left its sockets
+            shutil.rmtree(Path(job["sockets"][0]).parent, ignore_errors=True)
 
 
 if __name__ == "__main__":
