@@ -6,9 +6,11 @@ import numpy as np
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from evo.assessment.sample import Sample
+from evo.search.tuner import GeneticSearchCV
 
 N_RANDOM_SUBSETS = 10
 N_GUESSES = 20
+N_TUNINGS = 20  # few, as a fit on all of a wide table is slow
 # By these, no guess does better than always giving the commonest class, or the mean.
 _CONSTANT_IS_BEST = ("accuracy", "balanced_accuracy", "roc_auc", "average_precision", "neg_", "r2")
 
@@ -26,6 +28,15 @@ def guessers(train: Sample, scoring: Any, classifier: bool) -> list[list[Any]]:
         ways += [[DummyClassifier(strategy="constant", constant=[c])] for c in np.unique(train.y)]
         ways += [[DummyClassifier(strategy="stratified", random_state=n) for n in range(N_GUESSES)]]
     return [[model.fit(train.X, train.y, train.weights) for model in way] for way in ways]
+
+
+def tuner_like(selector: Any) -> GeneticSearchCV:
+    """A short search of a joint selector's settings alone, on the same folds."""
+    shared = "estimator param_space cv scoring max_time fast racing checkpoint random_state"
+    return GeneticSearchCV(
+        **{name: getattr(selector, name) for name in shared.split()},
+        max_evaluations=min(selector.max_evaluations or N_TUNINGS, N_TUNINGS),
+    )
 
 
 def random_masks(like: np.ndarray, seed: list[int]) -> list[np.ndarray]:

@@ -10,7 +10,15 @@ from evo.assessment.result import Assessment, Baseline
 from evo.assessment.statistics import corrected_margin, jackknife_margin, wilson_interval
 from evo.assessment.study import Outcome, Study
 
-BASELINES = ("chance", "all_features", "untuned", "tree_filter", "random_subsets", "random_search")
+BASELINES = (
+    "chance",
+    "all_features",
+    "tuning_alone",
+    "untuned",
+    "tree_filter",
+    "random_subsets",
+    "random_search",
+)
 _UNBOUNDED = ("mutual_info_score", "positive_likelihood_ratio")
 
 

@@ -13,7 +13,7 @@ from sklearn.utils import get_tags, indexable
 
 from evo.assessment.collect import Design, collect
 from evo.assessment.plan import Planner, Trial
-from evo.assessment.progress import Board, progress_bar, watch
+from evo.assessment.progress import Board, watch
 from evo.assessment.result import Assessment
 from evo.assessment.sample import Sample
 from evo.assessment.study import Outcome, Study, Task
@@ -21,10 +21,11 @@ from evo.backends import open_map
 from evo.errors import InputError
 from evo.search import inputs
 from evo.search.base import GeneticSearchBase
+from evo.search.progress import time_bar
 from evo.search.selector import GeneticSelectorCV
 
 # Rough costs, for the progress bar. The whole searches count 1.
-WEIGHTS = {"tree_filter": 0.15, "all_features": 0.01, "untuned": 0.01}
+WEIGHTS = {"tuning_alone": 0.15, "tree_filter": 0.15, "all_features": 0.01, "untuned": 0.01}
 # With more workers than this for each further search, sharing out generations keeps more busy.
 WORKERS_PER_SEARCH = 3
 
@@ -90,12 +91,14 @@ def assess(
     inputs.check_count("n_permutations", n_permutations, 0, optional=False)
     selects = isinstance(search, GeneticSelectorCV)
     X, y = inputs.as_table(X) if selects else indexable(X)[0], inputs.as_target(y)
-    estimator, _ = search.resolve(X, y)
+    # The default estimator is settled once, since it depends on the labels that it sees.
+    estimator, space = search.resolve(X, y)
+    search = copy.copy(search).set_params(estimator=estimator, param_space=space)
     if get_tags(estimator).input_tags.pairwise:
         raise InputError("assess cannot split a precomputed kernel. Give it the features.")
     sample = Sample(**vars(inputs.make_data(estimator, X, y, groups, sample_weight)))
     seed = inputs.draw_seed(copy.deepcopy(search.random_state or 0))
-    planner = Planner(search, estimator, sample, 5 if cv is None else cv, seed)
+    planner = Planner(search, sample, 5 if cv is None else cv, seed)
     trials = [trial for repeat in range(n_repeats) for trial in planner.repeat(repeat)]
     design = Design(trials)
     one_split = design.n_folds == 1
@@ -110,9 +113,11 @@ def assess(
     tasks += [Task("shuffled", t) for n in range(n_permutations) for t in planner.permutation(n)]
     if baselines:
         methods = ["tree_filter", "all_features"] if selects else ["random_search", "untuned"]
+        if selects and space:  # or the gain from tuning would pass for a gain from selection
+            methods.insert(0, "tuning_alone")
         tasks += [Task(method, trial) for method in methods for trial in trials]
     weights = [WEIGHTS.get(task.method, 1.0) for task in tasks]
-    bar = progress_bar() if search.verbose else nullcontext(lambda fraction: None)
+    bar = time_bar() if search.verbose else nullcontext(lambda fraction: None)
     with bar as show, watch(weights, show) as board:
         outcomes = chance + _run(study, tasks, search.n_jobs, board)
     for message, category in dict.fromkeys(w for outcome in outcomes for w in outcome.warnings):

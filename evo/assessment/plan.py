@@ -32,7 +32,7 @@ class Trial:
 class Planner:
     """Makes the trials of a search on a sample."""
 
-    def __init__(self, search: Any, estimator: Any, sample: Sample, cv: Any, seed: int) -> None:
+    def __init__(self, search: Any, sample: Sample, cv: Any, seed: int) -> None:
         self.sample, self.seed, self.n_rows = sample, seed, len(sample.y)
         stratify = sample.classes is not None
         if not isinstance(cv, Real):
@@ -44,8 +44,7 @@ class Planner:
         else:
             raise InputError(f"cv is 2 or more folds, or a fraction between 0 and 1, not {cv}.")
         self.listed_inner = self._listed(search.cv)
-        # The default estimator is settled once, since it depends on the labels that it sees.
-        self.search = copy.copy(search).set_params(estimator=estimator, refit=True)
+        self.search = copy.copy(search).set_params(refit=True)
         if self.listed_inner:
             self.search.set_params(cv=None)  # a generator could not be cloned
 

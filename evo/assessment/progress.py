@@ -4,13 +4,11 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
-from datetime import timedelta
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 INTERVAL = 0.25  # seconds between reports
-LOG_INTERVAL = 20
 
 
 class Beacon:
@@ -73,32 +71,3 @@ def watch(weights: Sequence[float], report: Callable[[float], None]) -> Iterator
             stopped.set()
             thread.join()
     report(1.0)
-
-
-@contextmanager
-def progress_bar() -> Iterator[Callable[[float], None]]:
-    """Yield a function that shows a fraction on stderr: as a bar, or now and then in a log."""
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn
-
-    console, logged = Console(stderr=True), time.monotonic()
-    first: tuple[float, float] | None = None  # the pace counts from here, after start-up
-    columns = TextColumn("Searching"), BarColumn(), TextColumn("{task.description}")
-    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
-    task = bar.add_task("", total=1)
-
-    def show(fraction: float) -> None:
-        nonlocal first, logged
-        text = f"{fraction:.0%}"
-        if first is None:
-            first = (time.monotonic(), fraction) if fraction else None
-        elif fraction > first[1]:
-            left = (time.monotonic() - first[0]) * (1 - fraction) / (fraction - first[1])
-            text += f", {timedelta(seconds=round(left))} remaining"
-        bar.update(task, completed=fraction, description=text)
-        if not console.is_terminal and time.monotonic() - logged > LOG_INTERVAL:
-            logged = time.monotonic()
-            console.print(f"Searching: {text}")
-
-    with bar if console.is_terminal else nullcontext():
-        yield show

@@ -54,8 +54,8 @@ class Assessment:
     search_score : float
         The mean of the searches' own ``best_score_``, which is optimistic.
     baselines : dict of Baseline
-        "chance"; for a selector "all_features", "tree_filter" and "random_subsets"; for a
-        search of settings "untuned" and "random_search".
+        "chance"; for a selector "all_features", "tree_filter" and "random_subsets", and
+        "tuning_alone" if it is joint; for a search of settings "untuned" and "random_search".
     scores : ndarray of shape (n_splits,)
         NaN where the scoring is not defined on a split's test rows.
     splits : list of (train, test)
@@ -91,6 +91,17 @@ class Assessment:
     feature_names: np.ndarray | None = field(repr=False)
     permutation_scores: np.ndarray = field(repr=False)
     search: Any = field(repr=False)
+
+    def __str__(self) -> str:
+        low, high = self.interval
+        head = f"{self.scoring} on unseen rows: {self.score:.4g} ({low:.4g} to {high:.4g})"
+        rows = {
+            name: (baseline.score, baseline.difference, *baseline.interval, baseline.verdict)
+            for name, baseline in self.baselines.items()
+        }
+        columns = ["score", "difference", "low", "high", "verdict"]
+        table = pd.DataFrame.from_dict(rows, orient="index", columns=columns)
+        return f"{head}\n{table.to_string(float_format='{:.4g}'.format)}"
 
     @property
     def gap(self) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.metrics import check_scoring
 
-from evo.assessment.baselines import guessers, random_masks
+from evo.assessment.baselines import guessers, random_masks, tuner_like
 from evo.assessment.plan import Trial
 from evo.assessment.progress import Beacon
 from evo.assessment.sample import Sample
@@ -91,8 +91,12 @@ class Study:
         return Outcome({"untuned": self._refit(self.estimator, task.trial)})
 
     def all_features(self, task: Task) -> Outcome:
-        scores, mask = self._refit(self.estimator, task.trial), np.ones(self.sample.X.shape[1])
-        return Outcome({"all_features": scores}, {"all_features": mask.astype(bool)})
+        return self._on_all_features(task, self._refit(self.estimator, task.trial))
+
+    def tuning_alone(self, task: Task) -> Outcome:
+        trial = replace(task.trial, search=tuner_like(task.trial.search))
+        search = self._fit_search(task._replace(trial=trial))
+        return self._on_all_features(task, self._scores(search, trial))
 
     def tree_filter(self, task: Task) -> Outcome:
         search, train = task.trial.search, self.sample.rows(task.trial.train)
@@ -108,6 +112,9 @@ class Study:
         )
         scores = self._refit(self.estimator, task.trial, mask)
         return Outcome({"tree_filter": scores}, {"tree_filter": mask})
+
+    def _on_all_features(self, task: Task, scores: np.ndarray) -> Outcome:
+        return Outcome({task.method: scores}, {task.method: np.ones(self.sample.X.shape[1], bool)})
 
     def _fit_search(self, task: Task, **settings: Any) -> Any:
         search, train = clone(task.trial.search), self.sample.rows(task.trial.train)

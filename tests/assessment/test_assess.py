@@ -19,6 +19,8 @@ from sklearn.model_selection import (
     cross_val_score,
 )
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from evo import GeneticSearchCV, GeneticSelectorCV, Real, assess
@@ -56,6 +58,17 @@ def test_it_agrees_with_scikit_learns_nested_cross_validation():
     assert result.baselines["random_subsets"].n_features == pytest.approx(result.frequency.sum())
     assert not hasattr(search, "support_")
     assert list(result.search.support_) == list(search.fit(X, y).support_)
+
+
+def test_a_joint_search_is_compared_with_tuning_alone():
+    X, y = load_diabetes(return_X_y=True)
+    # With the default estimator, a setting needs no step's name.
+    result = assess(selector(param_space={"alpha": [1e5, 300]}), X, y, cv=KFold(2))
+    tuned = make_pipeline(StandardScaler(), Ridge(alpha=300))
+    expected = cross_val_score(tuned, X, y, cv=KFold(2))
+    assert result.baselines["tuning_alone"].scores == pytest.approx(expected)
+    line = next(line for line in str(result).splitlines() if line.startswith("tuning_alone"))
+    assert float(line.split()[1]) == pytest.approx(expected.mean(), abs=1e-4)
 
 
 def test_tuning_is_weighted_and_has_its_own_baselines():

@@ -3,7 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from evo.assessment.progress import progress_bar, watch
+from evo.assessment.progress import watch
+from evo.search.progress import time_bar
 
 
 def test_running_and_finished_tasks_add_up_by_weight():
@@ -20,7 +21,7 @@ def test_running_and_finished_tasks_add_up_by_weight():
 def test_the_bar_shows_the_time_remaining_on_stderr(capsys, monkeypatch):
     monkeypatch.setenv("TTY_COMPATIBLE", "1")
     monkeypatch.setenv("TERM", "xterm")
-    with progress_bar() as show:
+    with time_bar() as show:
         show(0.1)
         show(0.5)
     out, err = capsys.readouterr()
