@@ -1,5 +1,6 @@
 """From a command's settings to a search."""
 
+import math
 from difflib import get_close_matches
 from typing import Any
 
@@ -11,6 +12,7 @@ from evo.assessment import OrderedSplit, ShuffledFolds
 from evo.data import Dataset
 from evo.data.columns import find_columns
 from evo.errors import InputError
+from evo.report.findings import scoring_name, series
 from evo.report.folder import BUDGETS
 from evo.search.models import default_space, make_model
 
@@ -36,7 +38,7 @@ def make_search(settings: Settings, dataset: Dataset) -> tuple[Any, Settings]:
     _check_scoring(settings["scoring"], model, dataset)
     search = kind(
         model,
-        default_space(model) if settings.get("tune", True) else None,
+        default_space(model, len(dataset.y)) if settings.get("tune", True) else None,
         cv=OrderedSplit(n_folds) if settings["time_ordered"] else ShuffledFolds(n_folds, classify),
         random_state=settings["seed"],
         **{name: settings[name] for name in _PASSED_ON},
@@ -51,6 +53,25 @@ def make_search(settings: Settings, dataset: Dataset) -> tuple[Any, Settings]:
             winner=settings["winner"],
         )
     return search, settings
+
+
+def describe_search(settings: Settings, groups: Any) -> str:
+    """What is about to run, and the flag that makes it shorter."""
+    one_split = bool(settings["holdout"] or settings["test"])
+    n_passes = settings["repeats"] + settings["permutations"]
+    n_groups = math.inf if groups is None else len(set(groups))
+    n_searches = n_passes if one_split else n_passes * min(settings["outer_cv"], n_groups) + 1
+    limits = {
+        "max_evaluations": "{:,} candidates (--max-evaluations)",
+        "n_generations": "{:,} generations (--generations)",
+        "max_time": "{:g} s (--max-time)",
+    }
+    given = [text.format(settings[k]) for k, text in limits.items() if settings[k] is not None]
+    count = "one search" if n_searches == 1 else f"{n_searches:,} searches"
+    return (
+        f"Model {settings['model']}, scored by {scoring_name(settings['scoring'])}: "
+        f"{count} of at most {series(given, 'or')}, then the baselines."
+    )
 
 
 def _check_scoring(name: str, model: Any, dataset: Dataset) -> None:

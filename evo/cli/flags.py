@@ -19,15 +19,26 @@ DataArgument = Annotated[
         "iris, wine, breast_cancer, digits, diabetes.",
     ),
 ]
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+
+
+def option(panel: str | None, help: str, *names: str, metavar: str = "N", **rules: Any) -> Any:
+    """A flag that takes a value, under the heading `panel` in the help."""
+    return typer.Option(*names, help=help, metavar=metavar, rich_help_panel=panel, **rules)
+
+
+def switch(panel: str | None, help: str, *names: str) -> Any:
+    return option(panel, help, *names, metavar="")
+
+
+JsonFlag = Annotated[bool, switch(None, "Print the result as one JSON object.", "--json")]
 
 
 def _column(help: str, metavar: str = "COL") -> Any:
-    return typer.Option(help=help, metavar=metavar, rich_help_panel="Columns")
+    return option("Columns", help, metavar=metavar)
 
 
-def _file(help: str, *names: str, metavar: str | None = None) -> Any:
-    return typer.Option(*names, help=help, metavar=metavar, rich_help_panel="Reading the file")
+def _file(help: str, *names: str, metavar: str = "") -> Any:
+    return option("Reading the file", help, *names, metavar=metavar)
 
 
 @dataclass

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from evo.backends import under_scoop
+from evo.cli.flags import option
 from evo.cli.terminal import say
 from evo.errors import InputError
 
@@ -18,28 +19,28 @@ class Backend(StrEnum):
     scoop = "scoop"
 
 
-_PANEL = "Workers"
+def _check_jobs(jobs: int) -> int:
+    if jobs == 0:
+        raise InputError("--jobs cannot be 0: give a number of workers, or -1 for all cores.")
+    return jobs
+
+
 JobsOption = Annotated[
-    int,
-    typer.Option(
-        "--jobs", "-n", help="Worker processes; -1 is one for each core.", rich_help_panel=_PANEL
-    ),
+    int, option("Workers", "Processes; -1 is one a core.", "--jobs", "-n", callback=_check_jobs)
 ]
 BackendOption = Annotated[
-    Backend,
-    typer.Option("--backend", help="Use scoop to run on several hosts.", rich_help_panel=_PANEL),
+    Backend, option("Workers", "local, or scoop for several hosts.", metavar="NAME")
 ]
 HostsOption = Annotated[
     str | None,
-    typer.Option(
-        "--hosts",
-        help="Hosts for SCOOP, such as node1:8,node2. Default: the Slurm job's, or this one.",
-        rich_help_panel=_PANEL,
+    option(
+        "Workers",
+        "Hosts for SCOOP, such as node1:8,node2. Default: the Slurm job's, or this one.",
+        metavar="LIST",
     ),
 ]
 HostfileOption = Annotated[
-    Path | None,
-    typer.Option("--hostfile", help="A file with one host a line.", rich_help_panel=_PANEL),
+    Path | None, option("Workers", "A file with one host a line.", metavar="FILE")
 ]
 
 # Everything after the script's name belongs to the script.
@@ -75,8 +76,6 @@ def relaunch_if_asked(
 def _run(
     argv: list[str], entry: str | None, jobs: int, hosts: str | None, hostfile: Path | None
 ) -> None:
-    if jobs == 0:
-        raise InputError("--jobs cannot be 0: give a number of workers, or -1 for all cores.")
     if sys.platform == "win32":
         raise InputError("The SCOOP launcher needs Linux or macOS.")
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
+from sklearn.exceptions import ConvergenceWarning, FitFailedWarning
 
 from evo.assessment import Assessment, OrderedSplit, assess
-from evo.cli.configure import Settings, make_search
+from evo.cli.configure import Settings, describe_search, make_search
 from evo.cli.flags import DataFlags
 from evo.cli.search_flags import JobFlags
 from evo.cli.separate_test import append_test_rows
@@ -22,7 +22,10 @@ from evo.report.folder import CHECKPOINT, REPORT, open_run, read_summary
 from evo.report.summary import library_versions, summarise
 from evo.search.fingerprint import fingerprint
 
-UNCONVERGED = "Some fits ended at their iteration limit. They are scored as they are."
+REWORDED: dict[type[Warning], str] = {
+    ConvergenceWarning: "Some fits ended at their iteration limit. They are scored as they are.",
+    FitFailedWarning: "In one of the searches, {}",
+}
 
 
 def run(source: str, flags: DataFlags, settings: Settings, job: JobFlags) -> None:
@@ -51,6 +54,9 @@ def run(source: str, flags: DataFlags, settings: Settings, job: JobFlags) -> Non
     }
     with open_run(job.out, f"{Path(source).stem}-{settings['command']}", identity) as folder:
         if not (summary := folder.finished()):
+            if not job.quiet:
+                say(describe_search(settings, rows.groups), stderr=True)
+                say(f"{'Saving to' if folder.is_new else 'Resuming'} {folder.path}", stderr=True)
             checkpoint = str(folder.path / CHECKPOINT)
             search.set_params(checkpoint=checkpoint, n_jobs=job.jobs, verbose=int(not job.quiet))
             try:
@@ -83,5 +89,5 @@ def _assess(
         result = assess(search, data.X, data.y, data.groups, cv, repeats, permutations, refit=True)
     # Each of the searches gives much the same warning, so one of a kind is enough.
     kinds = {w.category: " ".join(str(w.message).split()) for w in caught}
-    messages = [UNCONVERGED if kind is ConvergenceWarning else text for kind, text in kinds.items()]
+    messages = [REWORDED.get(kind, "{}").format(text) for kind, text in kinds.items()]
     return result, summarise(result) | {"warnings": messages}

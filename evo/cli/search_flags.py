@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from evo.cli.flags import JsonFlag
+from evo.cli.flags import JsonFlag, option, switch
 from evo.cli.launch import Backend, BackendOption, HostfileOption, HostsOption, JobsOption
 
 
@@ -22,16 +22,9 @@ class Winner(StrEnum):
     top_score = "top_score"
 
 
-def option(panel: str, help: str, *names: str, metavar: str = "N", **limits: Any) -> Any:
-    return typer.Option(*names, help=help, metavar=metavar, rich_help_panel=panel, **limits)
-
-
-def switch(panel: str, help: str, *names: str) -> Any:
-    return typer.Option(*names, help=help, rich_help_panel=panel)
-
-
-def model_option(help: str) -> Any:
-    return option("Search", help, metavar="NAME")
+def model_option(note: str = "") -> Any:
+    names = "svc, linear-svc, logistic (classes); svr, pls (quantities); knn, mlp, ridge, forest"
+    return option("Search", f"{names}. {note}", metavar="NAME")
 
 
 @dataclass
@@ -44,7 +37,7 @@ class SearchFlags:
             "Search", "A scikit-learn scorer. Default: balanced_accuracy, or r2.", metavar="NAME"
         ),
     ] = None
-    seed: Annotated[int, option("Search", "One seed gives one result.", min=0, max=2**31)] = 0
+    seed: Annotated[int, option("Search", "One seed gives one result.", min=0)] = 0
     cv: Annotated[int, option("Search", "Folds that compare the candidates.", min=2)] = 5
     population_size: Annotated[
         int | None, option("Search", "Candidates that survive a generation.", min=2)
@@ -63,7 +56,7 @@ class SearchFlags:
         option("Budget of each search", "Generations.", "--generations", "--n-generations", min=0),
     ] = None
     max_time: Annotated[
-        float | None, option("Budget of each search", "Time.", metavar="SECONDS", min=0)
+        float | None, option("Budget of each search", "Seconds.", metavar="S", min=0)
     ] = None
     patience: Annotated[
         int | None,
@@ -125,7 +118,7 @@ class JobFlags:
         ),
     ] = None
     as_json: JsonFlag = False
-    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only the result.")] = False
+    quiet: Annotated[bool, switch(None, "Print only the result.", "--quiet", "-q")] = False
     jobs: JobsOption = -1
     backend: BackendOption = Backend.local
     hosts: HostsOption = None

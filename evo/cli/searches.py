@@ -1,5 +1,6 @@
 """``evo select`` and ``evo tune``."""
 
+import os
 from dataclasses import asdict
 from typing import Annotated, Any
 
@@ -15,11 +16,10 @@ def select(
     job: JobFlags,
     flags: DataFlags,
     subsets: SubsetFlags,
+    model: Annotated[str | None, model_option("Default: svc, or ridge.")] = None,
+    *,
     search: SearchFlags,
     assessment: AssessFlags,
-    model: Annotated[
-        str | None, model_option("Such as svc, knn, mlp or ridge. Default: svc, or ridge.")
-    ] = None,
 ) -> None:
     """Choose features, and score the choice on unseen rows."""
     settings = {"command": "select", "model": model} | asdict(subsets)
@@ -31,9 +31,10 @@ def tune(
     data: DataArgument,
     job: JobFlags,
     flags: DataFlags,
+    model: Annotated[str, model_option()] = "mlp",
+    *,
     search: SearchFlags,
     assessment: AssessFlags,
-    model: Annotated[str, model_option("The model to tune, as for select.")] = "mlp",
 ) -> None:
     """Search MLP configurations, and score the choice on unseen rows."""
     settings = {"command": "tune", "model": model}
@@ -45,8 +46,8 @@ def _start(data: str, flags: DataFlags, settings: dict[str, Any], job: JobFlags)
         raise InputError("Give --holdout or --test, not both.")
     if settings["holdout"] is not None and not 0 < settings["holdout"] < 1:
         raise InputError(f"--holdout is a fraction, such as 0.2, not {settings['holdout']:g}.")
-    if job.jobs == 0:
-        raise InputError("--jobs cannot be 0: give a number of workers, or -1 for all cores.")
+    if job.quiet:
+        os.environ["EVO_QUIET"] = "1"  # so that it reaches the launcher and the workers
     relaunch_if_asked(job.backend, job.jobs, job.hosts, job.hostfile)
 
     from evo.cli.run import run

@@ -7,11 +7,13 @@ from evo.report.folder import Summary
 METHOD_NAMES = {
     "chance": "chance",
     "all_features": "all features",
+    "tuning_alone": "tuning alone",
     "untuned": "the untuned model",
     "tree_filter": "the tree filter",
     "random_subsets": "random subsets",
     "random_search": "random search",
 }
+MOST_NAMES = 40
 _SCORING_NAMES = {"r2": "R²", "roc_auc": "ROC AUC", "f1": "F1", "f1_macro": "macro F1"}
 
 
@@ -89,7 +91,8 @@ def findings(summary: Summary) -> list[tuple[str, str]]:
     lines = [("Outer score", f"{score} ({interval}; {outer_design(summary)})")]
     lines.append(("Verdict", " ".join(verdict(summary))))
     for name, baseline in summary["baselines"].items():
-        size = f" with {baseline['n_features']:,.0f} features" if name == "tree_filter" else ""
+        sized = name in ("tree_filter", "tuning_alone")
+        size = f" with {baseline['n_features']:,.0f} features" if sized else ""
         lead = number(baseline["difference"], scoring, "+")
         lead += f" ({span(baseline['interval'], scoring, '+')})"
         text = f"{number(baseline['score'], scoring)}{size}; the search's difference is {lead}"
@@ -98,9 +101,10 @@ def findings(summary: Summary) -> list[tuple[str, str]]:
         shuffles = summary["settings"]["permutations"]
         lines.append(("Permutation test", f"p = {summary['p_value']:.3g} ({shuffles:,} shuffles)"))
     if summary["outer_sizes"]:
-        rest = f" and {len(selected) - 40:,} more (see selected.csv)" * (len(selected) > 40)
+        names = summary["selected_ranges"]
+        rest = " and more (see selected.csv)" * (len(names) > MOST_NAMES)
         count = f"{len(selected):,} of {summary['n_features']:,}"
-        lines.append(("Selected", f"{count}: {', '.join(selected[:40])}{rest}"))
+        lines.append(("Selected", f"{count}: {', '.join(names[:MOST_NAMES])}{rest}"))
     if summary["stability"] is not None:
         scale = "1: each outer split chose the same features; 0: unrelated ones"
         lines.append(("Stability", f"{summary['stability']:z.2f} ({scale})"))

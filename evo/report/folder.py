@@ -38,6 +38,7 @@ class RunFolder:
 
     def __init__(self, path: Path, identity: Summary) -> None:
         self.path = path
+        self.is_new = False
         self._head = {"format": FORMAT, "format_version": FORMAT_VERSION, "status": "started"}
         self._head |= json.loads(json.dumps(identity))
 
@@ -70,18 +71,18 @@ class RunFolder:
                 if name in {entry.name for entry in self.path.iterdir()}:
                     (self.path / name).rename(shelf / name)
 
-    def _start(self) -> bool:
-        """Mark the folder as this run's, and tell whether it was free."""
+    def _claim(self) -> None:
+        """Mark a free folder as this run's, or check that it is this run's already."""
         self.path.mkdir(parents=True, exist_ok=True)
         if not any(not entry.name.startswith(".") for entry in self.path.iterdir()):
             with suppress(FileExistsError), (self.path / SUMMARY).open("xb") as file:
                 file.write(_encode(self._head))
-                return True
+                self.is_new = True
+                return
         if not (self.path / SUMMARY).exists():
             raise InputError(f"{self.path} holds other files. Give --out a new or empty folder.")
         if cause := _difference(read_summary(self.path), self._head):
             raise InputError(f"{self.path} holds another run: {cause}. Choose another --out.")
-        return False
 
 
 @contextmanager
@@ -93,13 +94,13 @@ def open_run(out: Path | None, name: str, identity: Summary) -> Iterator[RunFold
         made = [parent for parent in path.parents if not parent.exists()]
         existed = out is not None and out.exists()
         run = RunFolder(out or _new_folder(path), identity)
-        fresh = run._start()
+        run._claim()
     except OSError as error:
         raise InputError(f"Cannot use {path} as the run's folder: {error}") from error
     try:
         yield run
     except InputError:
-        if fresh:
+        if run.is_new:
             with suppress(OSError):
                 if (run.path / CHECKPOINT).exists():
                     (run.path / CHECKPOINT).rmdir()  # fails, to keep everything, if work is saved

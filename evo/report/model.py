@@ -9,6 +9,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 
 from evo.errors import InputError
+from evo.search.models import plain_model
 
 # What evo's models hold beyond the types that skops trusts by itself.
 TRUSTED = [
@@ -27,7 +28,8 @@ def dump_model(search: Any, X: pd.DataFrame) -> bytes:
     names = list(search.get_feature_names_out() if hasattr(search, "support_") else X.columns)
     columns = ColumnTransformer([("chosen", "passthrough", names)], verbose_feature_names_out=False)
     columns.set_output(transform="pandas").fit(X[names])
-    return skops.io.dumps(Pipeline([("columns", columns), ("model", search.best_estimator_)]))
+    model = plain_model(search.best_estimator_)
+    return skops.io.dumps(Pipeline([("columns", columns), ("model", model)]))
 
 
 def load_model(path: Path) -> Pipeline:

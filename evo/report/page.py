@@ -1,7 +1,6 @@
 """report.html: one page that needs no other file, and runs no script."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -11,6 +10,7 @@ from evo.assessment import Assessment
 from evo.report import findings
 from evo.report.figures import Picture
 from evo.report.folder import Summary
+from evo.report.spectra import chosen_runs
 from evo.report.text import printable
 
 
@@ -38,6 +38,7 @@ def render_report(
         head=head,
         data_name=Path(summary["source"]).name,
         chosen=_chosen(result),
+        smaller=_smaller(result),
         chose_top_score=results["rank_test_score"][result.search.best_index_] == 1,
         smooth_fitness=not np.allclose(
             results["fitness"], results["mean_test_score"], equal_nan=True
@@ -45,10 +46,21 @@ def render_report(
     )
 
 
-def _chosen(result: Assessment) -> list[tuple[Any, float]]:
-    """The final subset's names and frequencies, the most frequent first."""
+def _chosen(result: Assessment) -> list[tuple[str, float]]:
+    """The final subset's names or ranges with their mean frequencies, the highest first."""
     if result.frequency is None or result.feature_names is None:
         return []
-    chosen = np.flatnonzero(result.search.support_)
-    chosen = chosen[np.argsort(-result.frequency[chosen], kind="stable")]
-    return list(zip(result.feature_names[chosen], result.frequency[chosen], strict=True))
+    runs, frequency = chosen_runs(result.feature_names, result.search.support_), result.frequency
+    return sorted(((text, frequency[run].mean()) for text, run in runs), key=lambda row: -row[1])
+
+
+def _smaller(result: Assessment) -> list[tuple[int, float, list[str]]]:
+    """The size, search score and names of the front's subsets below the final one's size."""
+    if result.feature_names is None:
+        return []
+    front, names = result.search.pareto_front_, result.feature_names
+    return [
+        (mask.sum(), score, [text for text, _ in chosen_runs(names, mask)])
+        for mask, score in zip(front["support"], front["score"], strict=True)
+        if mask.sum() < result.search.support_.sum()
+    ]

@@ -1,6 +1,5 @@
 """Plots of a search and of its assessment. Each draws on `ax`, or on new axes, and returns them."""
 
-import re
 import textwrap
 from numbers import Real
 from typing import Any
@@ -13,10 +12,10 @@ from matplotlib.ticker import LogFormatter, MaxNLocator, PercentFormatter
 from evo.assessment import Assessment
 from evo.errors import InputError
 from evo.report.findings import method_label, number, scoring_name, span
+from evo.report.spectra import feature_axis
 from evo.report.style import BLUE, GREY, ORANGE, label, legend_above, literal, prepare
 
 MOST_BARS = 30
-_NUMBERED = re.compile(r"(\D*?)(\d+(?:\.\d+)?)(\D*(?:-1)?)")  # hue_12, 900 nm, 1650.5cm-1
 _DOTS: dict[str, Any] = {"s": 12, "color": GREY, "alpha": 0.55, "linewidths": 0}
 _WINNER: dict[str, Any] = {
     "marker": "*",
@@ -130,17 +129,6 @@ def plot_baselines(result: Assessment, ax: Axes | None = None) -> Axes:
     ax.set_xlabel(f"Search minus baseline ({scoring_name(result.scoring)})")
     legend_above(ax)
     return ax
-
-
-def feature_axis(names: np.ndarray) -> tuple[np.ndarray, str | None]:
-    """The numbers in names that form a scale, and its title; or else positions and None."""
-    matches = [match for name in names if (match := _NUMBERED.fullmatch(str(name)))]
-    if len(matches) == len(names) and len({(m[1], m[3]) for m in matches}) == 1:
-        places = np.array([float(match[2]) for match in matches])
-        if (np.diff(places) > 0).all() or (np.diff(places) < 0).all():
-            stem, unit = (matches[0][part].strip(" _.-") for part in (1, 3))
-            return places, (stem if len(stem) > 1 else "Feature") + f" ({unit})" * bool(unit)
-    return np.arange(len(names)), None
 
 
 def _set_far_chance_aside(ax: Axes, result: Assessment, extents: np.ndarray) -> None:

@@ -10,6 +10,8 @@ import numpy as np
 
 from evo import __version__
 from evo.assessment import Assessment
+from evo.report.spectra import chosen_runs
+from evo.search.models import plain_model
 
 LIBRARIES = ("scikit-learn", "numpy", "scipy", "pandas", "numba", "deap", "skops")
 
@@ -21,8 +23,8 @@ def library_versions() -> dict[str, str]:
 
 def summarise(result: Assessment) -> dict[str, Any]:
     search = result.search
-    selects = result.supports is not None
-    names = search.get_feature_names_out() if selects else search.feature_names_in_
+    names, model = search.feature_names_in_, plain_model(search.best_estimator_)
+    support = getattr(search, "support_", np.ones(len(names), bool))
     baselines = {
         name: {
             "score": baseline.score,
@@ -43,10 +45,11 @@ def summarise(result: Assessment) -> dict[str, Any]:
             "baselines": baselines,
             "p_value": result.p_value,
             "recall": result.recall,
-            "selected": names,
+            "selected": names[support],
+            "selected_ranges": [text for text, _ in chosen_runs(names, support)],
             "outer_sizes": None if result.supports is None else result.supports.sum(axis=1),
             "stability": result.stability,
-            "best_params": search.best_params_,
+            "best_params": {name: model.get_params()[name] for name in search.best_params_},
             "search_score": search.best_score_,
             "gap": result.gap,
             "n_evaluations": search.n_evaluations_,
@@ -54,14 +57,14 @@ def summarise(result: Assessment) -> dict[str, Any]:
             "n_inner_splits": search.n_splits_,
             "n_test_rows": result.predictions["row"].nunique(),
             "evaluator": search.evaluator_,
-            "estimator": _describe(search.best_estimator_),
+            "estimator": _describe(model),
         }
     )
 
 
-def _describe(estimator: Any) -> str:
+def _describe(pipeline: Any) -> str:
     """Such as "StandardScaler, SVC(C=2.0)"."""
-    *preparation, model = [step for _, step in getattr(estimator, "steps", [("", estimator)])]
+    *preparation, model = [step for _, step in pipeline.steps]
     text = re.sub(r"\d+\.\d{6,}(e-?\d+)?", lambda number: f"{float(number[0]):.3g}", repr(model))
     return ", ".join([*(type(step).__name__ for step in preparation), " ".join(text.split())])
 

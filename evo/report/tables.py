@@ -31,7 +31,23 @@ def run_tables(result: Assessment, source_rows: np.ndarray) -> dict[str, pd.Data
         features = pd.DataFrame({"feature": result.feature_names, "frequency": result.frequency})
         tables["frequency.csv"] = features = features.reset_index(names="position")
         tables["selected.csv"] = features[search.support_]
+        tables["front.csv"] = _front(search, features["feature"].to_numpy())
     return tables
+
+
+def _front(search: Any, names: np.ndarray) -> pd.DataFrame:
+    """One row for each feature of each subset, so that no name has to be split from a list."""
+    front = search.pareto_front_
+    point, position = np.nonzero(front["support"])
+    return pd.DataFrame(
+        {
+            "n_features": front["n_features"][point],
+            "search_score": front["score"][point],
+            "candidate": front["index"][point],
+            "position": position,
+            "feature": names[position],
+        }
+    )
 
 
 def _candidates(cv_results: dict[str, Any]) -> pd.DataFrame:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
+from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.compose import ColumnTransformer, make_column_selector
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
@@ -26,6 +27,24 @@ from evo.task import are_class_codes
 MAX_CATEGORIES = 50  # of one text column; rarer ones share a code
 Factory = Callable[[], Any] | None
 
+
+class CappedPLS(RegressorMixin, BaseEstimator):
+    """PLS with at most ``n_components``. scikit-learn's refuses a subset of fewer features."""
+
+    def __init__(self, n_components: int = 2) -> None:
+        self.n_components = n_components
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit ``model_``, with no more components than X has room for."""
+        room = min(int(np.count_nonzero(np.ptp(X, axis=0))), len(X) - 1)
+        self.model_ = PLSRegression(max(min(self.n_components, room), 1)).fit(X, y)
+        return self
+
+    def predict(self, X: Any) -> Any:
+        """Predict with ``model_``."""
+        return self.model_.predict(X)
+
+
 # name: (classifier, regressor)
 MODELS: dict[str, tuple[Factory, Factory]] = {
     "svc": (SVC, None),
@@ -35,7 +54,7 @@ MODELS: dict[str, tuple[Factory, Factory]] = {
     "mlp": (MLPClassifier, MLPRegressor),
     "ridge": (RidgeClassifier, Ridge),
     "logistic": (lambda: LogisticRegression(max_iter=1000), None),
-    "pls": (None, PLSRegression),
+    "pls": (None, CappedPLS),
     "forest": (RandomForestClassifier, RandomForestRegressor),
 }
 
@@ -60,7 +79,15 @@ def make_model(name: str | None, task: str, X: Any) -> Pipeline:
     if name not in MODELS or (factory := MODELS[name][regression]) is None:
         suitable = ", ".join(each for each, pair in MODELS.items() if pair[regression])
         raise InputError(f"There is no model {name!r} for {task}. Choose from: {suitable}.")
-    return make_pipeline(*_preprocessing(X), factory())
+    *steps, (step, model) = make_pipeline(*_preprocessing(X), factory()).steps
+    # Named for the model that `plain_model` leaves in its place.
+    return Pipeline([*steps, ("plsregression" if name == "pls" else step, model)])
+
+
+def plain_model(fitted: Pipeline) -> Pipeline:
+    """Give a fitted pipeline of `make_model` as scikit-learn's own classes alone."""
+    *steps, (step, model) = fitted.steps
+    return Pipeline([*steps, (step, model.model_ if isinstance(model, CappedPLS) else model)])
 
 
 def _preprocessing(X: Any) -> list[Any]:
@@ -81,7 +108,7 @@ def _preprocessing(X: Any) -> list[Any]:
     return [ColumnTransformer(parts)]
 
 
-def default_space(estimator: Any) -> dict[str, Dimension]:
+def default_space(estimator: Any, n_rows: int | None = None) -> dict[str, Dimension]:
     """Give the settings worth searching for a model of `MODELS`, or a pipeline that ends in one."""
     model = last_step(estimator)[1]
     space: dict[str, Dimension]
@@ -93,10 +120,12 @@ def default_space(estimator: Any) -> dict[str, Dimension]:
         space = {"C": Real(1e-3, 10, log=True)}
     elif isinstance(model, KNeighborsClassifier | KNeighborsRegressor):
         weights = Categorical(["uniform", "distance"])
-        space = {"n_neighbors": Integer(1, 25, log=True), "weights": weights}
+        # Even two folds inside two folds train on a quarter of the rows.
+        most = 25 if n_rows is None else min(25, max(n_rows // 4, 2))
+        space = {"n_neighbors": Integer(1, most, log=True), "weights": weights}
     elif isinstance(model, Ridge | RidgeClassifier):
         space = {"alpha": Real(1e-3, 1e3, log=True)}
-    elif isinstance(model, PLSRegression):
+    elif isinstance(model, PLSRegression | CappedPLS):
         space = {"n_components": Integer(1, 10)}
     elif isinstance(model, RandomForestClassifier | RandomForestRegressor):
         space = {"max_features": Real(0.05, 1), "min_samples_leaf": Integer(1, 20, log=True)}

@@ -7,6 +7,7 @@ from evo.cli.app import main
 def evo(capsys, tmp_path, monkeypatch):
     """Run a command in an empty folder; give its exit status, stdout and stderr."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("EVO_QUIET", "")  # so that what --quiet sets is undone
 
     def run(*args):
         with pytest.raises(SystemExit) as end:

@@ -8,10 +8,12 @@ from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numba
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import load_diabetes, load_wine
+from sklearn.linear_model import LinearRegression
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import TimeSeriesSplit, cross_val_score
 
@@ -20,6 +22,7 @@ from evo.cli import run as run_module
 from evo.data import load_dataset
 from evo.report import files
 from evo.report.model import load_model
+from evo.search.progress import announce_compiling
 
 QUICK = ["--max-evaluations", 12, "--jobs", 1, "--outer-cv", 2, "--cv", 2]
 ODD = ["<script>alert(1)</script>", "=1+1", "$x_$", "[bold]", "叶片长度", "{{ 7*7 }}"]
@@ -77,6 +80,51 @@ def test_bands_and_tuning(search):
     assert list(positions) == [n for n in range(13) if n // 5 in set(positions // 5)]
     assert result["best_params"]
     assert result["n_test_rows"] == 53
+
+
+def test_pls_fits_subsets_of_any_size_and_reports_the_components_it_used(search):
+    result = search("select", "diabetes", "--model", "pls", "--tune", "--max-features", 1)
+    assert result["warnings"] == []
+    assert result["best_params"] == {"plsregression__n_components": 1}
+    X, y = load_diabetes(return_X_y=True, as_frame=True)
+    line = LinearRegression().fit(X[result["selected"]], y)  # which one component on one column is
+    model = load_model(Path(result["out"], "model.skops"))
+    assert model.predict(X) == pytest.approx(line.predict(X[result["selected"]]))
+
+
+def test_tuning_asks_for_no_more_neighbours_than_a_small_table_has(search, wine):
+    wine[:32].to_csv("few.csv", index=False)
+    result = search("tune", "few.csv", "--model", "knn")
+    assert result["warnings"] == []
+
+
+def test_the_front_lists_the_best_candidates_by_name(search):
+    search("select", "wine", "--out", "run")
+    candidates, names = pd.read_csv("run/candidates.csv"), load_dataset("wine").X.columns
+    front = pd.read_csv("run/front.csv").groupby(["n_features", "search_score", "candidate"])
+    assert len(front) > 1
+    for (size, score, row), subset in front:
+        assert score == candidates.query(f"n_features <= {size}")["mean_test_score"].max()
+        positions = [int(each) for each in candidates["positions"][row].split()]
+        assert list(subset["feature"]) == list(names[positions])
+
+
+def test_a_run_says_what_it_will_do_and_a_quiet_one_says_nothing(search, evo, monkeypatch):
+    def compile_then_filter(*args):
+        fresh = numba.njit(lambda: 0)
+        fresh.__module__ = "evo.objective.kernels.fresh"
+        with announce_compiling():
+            fresh()
+        return tree_filter(*args)
+
+    tree_filter = Study.tree_filter
+    monkeypatch.setattr(Study, "tree_filter", compile_then_filter)
+    err = evo("select", "iris", *QUICK, "--out", "run")[2]
+    assert "3 searches of at most 12 candidates" in err
+    assert len(list(Path("run/checkpoint").iterdir())) == 3
+    assert "Saving to run" in err
+    assert "compiling" in err
+    assert evo("select", "iris", *QUICK, "--quiet")[::2] == (0, "")
 
 
 def test_tune_writes_a_report(evo):
@@ -166,6 +214,7 @@ def test_the_same_command_resumes_and_another_is_refused(search, evo, monkeypatc
         (["--time-ordered"], "sorted by class"),
         (["--hosts", "a"], "--backend scoop"),
         (["--jobs", 0], "--jobs"),
+        (["--seed", 2**40], "random_state"),
         (["--min-features", 99, "--out", "a/b/c"], "only 13"),
     ],
 )

@@ -12,6 +12,7 @@ from evo.errors import InputError
 from evo.report.findings import verdict
 from evo.report.folder import open_run, read_summary
 from evo.report.model import dump_model, load_model
+from evo.report.spectra import chosen_runs
 from evo.report.tables import csv_bytes
 from evo.search.models import MODELS, make_model
 
@@ -52,6 +53,15 @@ def test_every_model_survives_storage(name, task, tmp_path):
     loaded = load_model(tmp_path / "model.skops")
     assert list(loaded.predict(X[["b", "a"]].assign(c=0))) == list(model.predict(X))
     assert not any(kind.startswith("evo") for kind in skops.io.get_untrusted_types(data=content))
+
+
+def test_neighbours_on_a_scale_are_named_as_a_range():
+    support = np.isin(np.arange(50), [0, 1, 2, 7, 8, 46, 47, 48, 49])
+    spectrum = np.array([f"{n} nm" for n in range(900, 1000, 2)])
+    ranges = [text for text, _ in chosen_runs(spectrum, support)]
+    assert ranges == ["900 nm to 904 nm", "914 nm", "916 nm", "992 nm to 998 nm"]
+    genes = np.array([f"gene{n * 7 % 50}" for n in range(50)])
+    assert [text for text, _ in chosen_runs(genes, support)] == list(genes[support])
 
 
 def test_a_model_with_other_code_is_refused(tmp_path):
