@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from bisect import bisect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from datetime import timedelta
@@ -44,23 +45,26 @@ def time_bar() -> Iterator[Callable[..., None]]:
     from rich import console, progress
 
     screen, logged = console.Console(stderr=True), time.monotonic()
-    first: tuple[float, float] | None = None  # the pace counts from here, after start-up
+    steps: list[tuple[float, float]] = []  # the time and fraction of each advance
     columns = "Searching", progress.BarColumn(), "{task.description}"
     bar = progress.Progress(*columns, console=screen, transient=True, redirect_stdout=False)
     task = bar.add_task("", total=1)
 
     def show(fraction: float, *notes: str) -> None:
-        nonlocal first, logged
-        parts = [f"{fraction:.0%}"]
-        if first is None:
-            first = (time.monotonic(), fraction) if fraction else None
-        elif fraction > first[1]:
-            left = (time.monotonic() - first[0]) * (1 - fraction) / (fraction - first[1])
+        nonlocal logged
+        now, parts = time.monotonic(), [f"{fraction:.0%}"]
+        if fraction > (steps[-1][1] if steps else 0):
+            steps.append((now, fraction))
+        if len(steps) > 1:
+            # Only the later half sets the pace, as a resumed run races through its saved work.
+            halfway = bisect(steps, ((steps[0][0] + now) / 2, 1)) - 1
+            since, done = steps[min(halfway, len(steps) - 2)]
+            left = (now - since) * (1 - fraction) / (steps[-1][1] - done)
             parts.append(f"{timedelta(seconds=round(left))} remaining")
         text = ", ".join([*parts, *notes])
         bar.update(task, completed=fraction, description=text)
-        if not screen.is_terminal and time.monotonic() - logged > LOG_INTERVAL:
-            logged = time.monotonic()
+        if not screen.is_terminal and now - logged > LOG_INTERVAL:
+            logged = now
             print(f"Searching: {text}", file=sys.stderr)
 
     with bar if screen.is_terminal else nullcontext():

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from evo.assessment.progress import watch
+from evo.search import progress
 from evo.search.progress import time_bar
 
 
@@ -16,6 +17,16 @@ def test_running_and_finished_tasks_add_up_by_weight():
             pass
     assert fraction == pytest.approx(0.5, abs=0.02)
     assert list(reports.queue)[-1] == 1
+
+
+def test_replayed_work_does_not_shorten_the_time_remaining(capsys, monkeypatch):
+    second = 0
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: second))
+    with time_bar() as show:
+        show(0.1)
+        for second in range(1, 22):  # half is replayed at once; then 1% a second
+            show(0.5 + second / 100)
+    assert capsys.readouterr().err == "Searching: 71%, 0:00:29 remaining\n"
 
 
 def test_the_bar_shows_the_time_remaining_on_stderr(capsys, monkeypatch):
