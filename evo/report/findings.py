@@ -1,7 +1,5 @@
 """A run's summary in words, for the terminal and the report alike."""
 
-from typing import Any
-
 from evo.report.folder import Summary
 
 METHOD_NAMES = {
@@ -37,8 +35,13 @@ def span(interval: list[float | None], scoring: str, sign: str = "") -> str:
     return " to ".join(number(end, scoring, sign) for end in interval)
 
 
-def setting(value: Any) -> str:
-    return f"{value:.3g}" if isinstance(value, float) else str(value)
+def chosen_settings(summary: Summary) -> dict[str, str]:
+    """Those that have an effect, by their short names."""
+    return {
+        name.rpartition("__")[2]: f"{value:.3g}" if isinstance(value, float) else str(value)
+        for name, value in summary["best_params"].items()
+        if name not in summary["unused_params"]
+    }
 
 
 def series(items: list[str], last: str = "and") -> str:
@@ -108,9 +111,8 @@ def findings(summary: Summary) -> list[tuple[str, str]]:
     if summary["stability"] is not None:
         scale = "1: each outer split chose the same features; 0: unrelated ones"
         lines.append(("Stability", f"{summary['stability']:z.2f} ({scale})"))
-    if params := summary["best_params"]:
-        pairs = (f"{name.rpartition('__')[2]}={setting(value)}" for name, value in params.items())
-        lines.append(("Settings", ", ".join(pairs)))
+    if params := chosen_settings(summary):
+        lines.append(("Settings", ", ".join(f"{name}={value}" for name, value in params.items())))
     own = f"{number(summary['search_score'], scoring)}, after {summary['n_evaluations']:,}"
     lines.append(("Search score", f"{own} candidates. It is optimistic: do not report it."))
     return lines + [("Warning", text) for text in summary["warnings"]]

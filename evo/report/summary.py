@@ -50,6 +50,7 @@ def summarise(result: Assessment) -> dict[str, Any]:
             "outer_sizes": None if result.supports is None else result.supports.sum(axis=1),
             "stability": result.stability,
             "best_params": {name: model.get_params()[name] for name in search.best_params_},
+            "unused_params": _unused(search.param_space, search.best_params_),
             "search_score": search.best_score_,
             "gap": result.gap,
             "n_evaluations": search.n_evaluations_,
@@ -60,6 +61,15 @@ def summarise(result: Assessment) -> dict[str, Any]:
             "estimator": _describe(model),
         }
     )
+
+
+def _unused(space: dict[str, Any], params: dict[str, Any]) -> list[str]:
+    """The settings without effect, such as a learning rate beside the L-BFGS solver."""
+    return [
+        name
+        for name, dimension in space.items()
+        if any(params[other] not in values for other, values in dimension.only_if.items())
+    ]
 
 
 def _describe(pipeline: Any) -> str:

@@ -17,11 +17,15 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import TimeSeriesSplit, cross_val_score
 
+from evo import Categorical
 from evo.assessment.study import Study
+from evo.cli import configure
 from evo.cli import run as run_module
 from evo.data import load_dataset
 from evo.report import files
+from evo.report.findings import findings
 from evo.report.model import load_model
+from evo.search.models import default_space
 from evo.search.progress import announce_compiling
 
 QUICK = ["--max-evaluations", 12, "--jobs", 1, "--outer-cv", 2, "--cv", 2]
@@ -92,6 +96,16 @@ def test_pls_fits_subsets_of_any_size_and_reports_the_components_it_used(search)
     assert model.predict(X) == pytest.approx(line.predict(X[result["selected"]]))
 
 
+def test_a_setting_without_effect_is_not_shown(search, monkeypatch):
+    def only_lbfgs(model, n_rows):
+        return default_space(model) | {"mlpclassifier__solver": Categorical(["lbfgs"])}
+
+    monkeypatch.setattr(configure, "default_space", only_lbfgs)
+    shown = dict(findings(search("tune", "iris", "--max-evaluations", 1)))["Settings"]
+    assert "solver=lbfgs" in shown
+    assert "learning_rate" not in shown
+
+
 def test_tuning_asks_for_no_more_neighbours_than_a_small_table_has(search, wine):
     wine[:32].to_csv("few.csv", index=False)
     result = search("tune", "few.csv", "--model", "knn")
@@ -143,7 +157,7 @@ def test_groups_bring_recognising_the_subject_down_to_chance(search):
     flags = ["--model", "knn", "--outer-cv", 3, "--min-features", 4]
     assert search("select", "a.csv", *flags, "--drop", "who")["outer_score"] > 0.7
     grouped = search("select", "a.csv", *flags, "--groups", "who")
-    assert grouped["outer_score"] == pytest.approx(0.5, abs=0.1)
+    assert grouped["outer_score"] == pytest.approx(0.5, abs=0.15)  # 3 standard errors
     assert grouped["baselines"]["chance"]["verdict"] != "better"
 
 
