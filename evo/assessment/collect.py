@@ -8,7 +8,7 @@ import pandas as pd
 from evo.assessment.plan import Trial
 from evo.assessment.result import Assessment, Baseline
 from evo.assessment.statistics import corrected_margin, jackknife_margin, wilson_interval
-from evo.assessment.study import Outcome, Study
+from evo.assessment.study import JobResult, Study
 
 BASELINES = (
     "chance",
@@ -51,7 +51,7 @@ class Design:
         return mean, (mean - margin, mean + margin)
 
 
-def collect(study: Study, design: Design, outcomes: list[Outcome]) -> Assessment:
+def collect(study: Study, design: Design, outcomes: list[JobResult]) -> Assessment:
     """Each method's outcomes are in the order of the trials."""
 
     def gather(part: str, method: str) -> np.ndarray:
@@ -116,7 +116,7 @@ def _feature_names(X: Any) -> np.ndarray:
     return np.array([f"x{i}" for i in range(X.shape[1])] if names is None else names, object)
 
 
-def _predictions(y: np.ndarray, trials: list[Trial], searches: list[Outcome]) -> pd.DataFrame:
+def _predictions(y: np.ndarray, trials: list[Trial], searches: list[JobResult]) -> pd.DataFrame:
     parts = [
         pd.DataFrame({"row": trial.test, "repeat": trial.repeat, "fold": trial.fold}).assign(
             actual=y[trial.test].tolist(), predicted=np.asarray(outcome.predictions).tolist()

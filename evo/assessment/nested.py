@@ -16,7 +16,7 @@ from evo.assessment.plan import Planner, Trial
 from evo.assessment.progress import Board, watch
 from evo.assessment.result import Assessment
 from evo.assessment.sample import Sample
-from evo.assessment.study import Outcome, Study, Task
+from evo.assessment.study import Job, JobResult, Study
 from evo.backends import open_map
 from evo.errors import InputError
 from evo.search import inputs
@@ -108,14 +108,14 @@ def assess(
     chance = _chance(study, trials)
 
     # The longest tasks come first, so that the workers finish together.
-    tasks = [Task("final", planner.final())] if refit and not one_split else []
-    tasks += [Task("search", trial, refit and one_split and trial is trials[0]) for trial in trials]
-    tasks += [Task("shuffled", t) for n in range(n_permutations) for t in planner.permutation(n)]
+    tasks = [Job("final", planner.final())] if refit and not one_split else []
+    tasks += [Job("search", trial, refit and one_split and trial is trials[0]) for trial in trials]
+    tasks += [Job("shuffled", t) for n in range(n_permutations) for t in planner.permutation(n)]
     if baselines:
         methods = ["tree_filter", "all_features"] if selects else ["random_search", "untuned"]
         if selects and space:  # or the gain from tuning would pass for a gain from selection
             methods.insert(0, "tuning_alone")
-        tasks += [Task(method, trial) for method in methods for trial in trials]
+        tasks += [Job(method, trial) for method in methods for trial in trials]
     weights = [WEIGHTS.get(task.method, 1.0) for task in tasks]
     bar = time_bar() if search.verbose else nullcontext(lambda fraction: None)
     with bar as show, watch(weights, show) as board:
@@ -125,10 +125,10 @@ def assess(
     return collect(study, design, outcomes)
 
 
-def _chance(study: Study, trials: list[Trial]) -> list[Outcome]:
+def _chance(study: Study, trials: list[Trial]) -> list[JobResult]:
     """Chance costs nothing, and shows before any search whether the scoring can work."""
     try:
-        outcomes = [study(Task("chance", trial)) for trial in trials]
+        outcomes = [study(Job("chance", trial)) for trial in trials]
     except Exception as error:
         if not isinstance(study.scoring, str):  # it may need more of a model than predictions
             return []
@@ -142,12 +142,12 @@ def _chance(study: Study, trials: list[Trial]) -> list[Outcome]:
     return outcomes
 
 
-def _run(study: Study, tasks: list[Task], n_jobs: int | None, board: Board) -> list[Outcome]:
+def _run(study: Study, tasks: list[Job], n_jobs: int | None, board: Board) -> list[JobResult]:
     tasks = [task._replace(beacon=board.beacon(number)) for number, task in enumerate(tasks)]
     n_searches = sum(task.method not in WEIGHTS for task in tasks)  # they lead the list
-    outcomes: list[Outcome] = []
+    outcomes: list[JobResult] = []
 
-    def record(results: Iterator[Outcome]) -> None:
+    def record(results: Iterator[JobResult]) -> None:
         for outcome in results:
             board.finish(len(outcomes))
             outcomes.append(outcome)

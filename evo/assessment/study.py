@@ -17,7 +17,7 @@ from evo.search.inputs import as_list
 from evo.search.tree_filter import tree_filter
 
 
-class Task(NamedTuple):
+class Job(NamedTuple):
     method: str  # of `Study`
     trial: Trial
     keep_search: bool = False
@@ -25,7 +25,7 @@ class Task(NamedTuple):
 
 
 @dataclass
-class Outcome:
+class JobResult:
     """What a task found. A method's scores are its test score, then any of the jackknife."""
 
     scores: dict[str, np.ndarray] = field(default_factory=dict)
@@ -48,7 +48,7 @@ class Study:
     jackknife: bool
     baselines: bool
 
-    def __call__(self, task: Task) -> Outcome:
+    def __call__(self, task: Job) -> JobResult:
         # Collected, to be given once each and by the caller's process.
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
@@ -56,9 +56,9 @@ class Study:
         outcome.warnings = list(dict.fromkeys((str(w.message), w.category) for w in caught))
         return outcome
 
-    def search(self, task: Task) -> Outcome:
+    def search(self, task: Job) -> JobResult:
         trial, search = task.trial, self._fit_search(task)
-        outcome = Outcome({"search": self._scores(search, trial)})
+        outcome = JobResult({"search": self._scores(search, trial)})
         outcome.predictions = search.predict(self.sample.rows(trial.test).X)
         outcome.search_score, outcome.params = search.best_score_, search.best_params_
         outcome.search = search if task.keep_search else None
@@ -71,34 +71,34 @@ class Study:
                 outcome.supports["random_subsets"] = masks[0]
         return outcome
 
-    def final(self, task: Task) -> Outcome:
-        return Outcome(search=self._fit_search(task))
+    def final(self, task: Job) -> JobResult:
+        return JobResult(search=self._fit_search(task))
 
-    def shuffled(self, task: Task) -> Outcome:
+    def shuffled(self, task: Job) -> JobResult:
         study = replace(self, sample=replace(self.sample, y=task.trial.shuffled_y), jackknife=False)
-        return Outcome({"shuffled": study._scores(study._fit_search(task), task.trial)})
+        return JobResult({"shuffled": study._scores(study._fit_search(task), task.trial)})
 
-    def random_search(self, task: Task) -> Outcome:
+    def random_search(self, task: Job) -> JobResult:
         search = self._fit_search(task, toolbox=random_toolbox)
-        return Outcome({"random_search": self._scores(search, task.trial)})
+        return JobResult({"random_search": self._scores(search, task.trial)})
 
-    def chance(self, task: Task) -> Outcome:
+    def chance(self, task: Job) -> JobResult:
         ways = guessers(self.sample.rows(task.trial.train), self.scoring, self.classifier)
         scores = [np.mean([self._scores(m, task.trial) for m in way], axis=0) for way in ways]
-        return Outcome({"chance": max(scores, key=lambda scores: scores[0])})
+        return JobResult({"chance": max(scores, key=lambda scores: scores[0])})
 
-    def untuned(self, task: Task) -> Outcome:
-        return Outcome({"untuned": self._refit(self.estimator, task.trial)})
+    def untuned(self, task: Job) -> JobResult:
+        return JobResult({"untuned": self._refit(self.estimator, task.trial)})
 
-    def all_features(self, task: Task) -> Outcome:
+    def all_features(self, task: Job) -> JobResult:
         return self._on_all_features(task, self._refit(self.estimator, task.trial))
 
-    def tuning_alone(self, task: Task) -> Outcome:
+    def tuning_alone(self, task: Job) -> JobResult:
         trial = replace(task.trial, search=tuner_like(task.trial.search))
         search = self._fit_search(task._replace(trial=trial))
         return self._on_all_features(task, self._scores(search, trial))
 
-    def tree_filter(self, task: Task) -> Outcome:
+    def tree_filter(self, task: Job) -> JobResult:
         search, train = task.trial.search, self.sample.rows(task.trial.train)
         mask = tree_filter(
             self.estimator,
@@ -111,12 +111,14 @@ class Study:
             seed=search.random_state,
         )
         scores = self._refit(self.estimator, task.trial, mask)
-        return Outcome({"tree_filter": scores}, {"tree_filter": mask})
+        return JobResult({"tree_filter": scores}, {"tree_filter": mask})
 
-    def _on_all_features(self, task: Task, scores: np.ndarray) -> Outcome:
-        return Outcome({task.method: scores}, {task.method: np.ones(self.sample.X.shape[1], bool)})
+    def _on_all_features(self, task: Job, scores: np.ndarray) -> JobResult:
+        return JobResult(
+            {task.method: scores}, {task.method: np.ones(self.sample.X.shape[1], bool)}
+        )
 
-    def _fit_search(self, task: Task, **settings: Any) -> Any:
+    def _fit_search(self, task: Job, **settings: Any) -> Any:
         search, train = clone(task.trial.search), self.sample.rows(task.trial.train)
         own = {"callbacks": search.callbacks, "verbose": search.verbose}
         search.set_params(

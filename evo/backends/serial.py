@@ -17,13 +17,13 @@ class Map:
     workers = 1
 
     def __call__(self, function: Function, tasks: Iterable[Any]) -> Iterator[Any]:
-        return (run_task(function, task) for task in tasks)
+        return (run_marked(function, task) for task in tasks)
 
     def close(self) -> None:
         """Drop unfinished work, and free what the workers hold."""
 
 
-def run_task(function: Function, task: Any) -> Any:
+def run_marked(function: Function, task: Any) -> Any:
     """Run one task, marked so that a map opened inside it stays serial."""
     mark = inside_task.set(True)
     try:

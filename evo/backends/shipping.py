@@ -15,7 +15,7 @@ from typing import Any
 
 import cloudpickle
 
-from evo.backends.serial import Function, Map, run_task
+from evo.backends.serial import Function, Map, run_marked
 from evo.backends.threads import single_threaded
 from evo.errors import InputError, RunError
 
@@ -113,7 +113,7 @@ def run_for(function: Function, tasks: list[Any], seconds: float) -> tuple[list[
     start = time.perf_counter()
     try:
         for task in tasks:
-            results.append(run_task(function, task))
+            results.append(run_marked(function, task))
             if time.perf_counter() - start > seconds:
                 break
     except Exception as error:

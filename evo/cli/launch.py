@@ -77,7 +77,7 @@ def _run(
     argv: list[str], entry: str | None, jobs: int, hosts: str | None, hostfile: Path | None
 ) -> None:
     if sys.platform == "win32":
-        raise InputError("The SCOOP launcher needs Linux or macOS.")
+        raise InputError("The SCOOP launcher needs Linux.")
 
     from evo.backends.cluster import launcher
     from evo.backends.cluster.hosts import find_hosts

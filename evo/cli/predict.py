@@ -62,6 +62,10 @@ def _predict(
     trained = summary["reading"]
     same_file = Path(data).name == Path(summary["source"]).name
     na = [*trained.get("na", []), *reading.get("na", [])]
+    if same_file and (
+        reused := [f"{k}={v}" for k, v in trained.items() if k not in {*reading, "na"}]
+    ):
+        say(f"Note: as in the run, this file is read with {', '.join(reused)}.", stderr=True)
     reading = (trained if same_file else {}) | reading | {"na": na}
 
     schema, names = summary["schema"], summary["selected"]

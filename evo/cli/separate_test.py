@@ -60,7 +60,7 @@ def _groups(train: Dataset, source: str, flags: DataFlags, rows: np.ndarray) -> 
         return np.concatenate([train.groups, train.groups.max() + 1 + np.arange(len(rows))])
     test = replace(flags, target=train.target, task=train.task, drop=None).load(source)
     groups = pd.Series(test.groups, test.rows).loc[rows].to_numpy(str)
-    if shared := sorted(set(groups) & set(train.groups)):
+    if shared := sorted(test.group_names & train.group_names):
         raise InputError(
             f"--test {source} shares groups with the training data: {listing(shared)}."
         )

@@ -119,6 +119,8 @@ class Cells:
     def text(self, name: str, known: Sequence[str] | None = None) -> np.ndarray:
         """The column as text. Spellings of one word become the `known` or the commonest one."""
         codes, texts = self._distinct(name)
+        if known == []:  # identifiers, which must stay as they are
+            return np.array([text or np.nan for text in (*texts, "")], object)[codes]
         counts = np.bincount(codes[codes >= 0], minlength=len(texts))
         by_frequency = [texts[code] for code in np.argsort(-counts, kind="stable")]
         usual: dict[object, str] = {}

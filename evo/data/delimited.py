@@ -4,6 +4,7 @@ from itertools import chain
 from statistics import median_high
 
 from evo.data.body import NO_ROWS, WIDE, read_body, whole_rows
+from evo.data.columns import name_key
 from evo.data.header import column_names, has_row_names, name_columns
 from evo.data.layout import WORD, Layout, find_layout, kind, sample_columns, stray_rows
 from evo.data.spelling import decimal_mark, proved_marks, tidy, to_number, unclear_mark
@@ -33,7 +34,10 @@ def parse(text: Text, options: ReadOptions, names: list[str] | None = None) -> T
         c: [row[c].strip() for row in body[:50] if c < len(row)] for c in sample_columns(width)
     }
     decimal = options.decimal or _decimal(text, sample, layout.start)
-    frame = read_body(text, layout.start, width, decimal, _word_columns(body, sample, na), na)
+    words = _word_columns(body, sample, na)
+    if keys := set(map(name_key, options.as_written)):
+        words |= {c for c, name in enumerate(header or ()) if name_key(name) in keys}
+    frame = read_body(text, layout.start, width, decimal, words, na)
 
     strays = stray_rows(frame, header)
     if not text.data.endswith(b"\n") and frame.iloc[-1].count() == 1:

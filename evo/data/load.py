@@ -151,7 +151,7 @@ def load_features(
     source : str or Path
         It needs no target. With a header, it may have further columns, in any order.
     schema : dict
-        The training data's whole `Dataset.schema`.
+        The training data's whole `Dataset.schema`. A column with no categories is read as written.
     names : sequence of str, optional
         The features to read; by default all.
     **reading
@@ -162,7 +162,7 @@ def load_features(
     DataFrame
         With the columns `names`. ``attrs["notes"]`` says what was assumed or left out.
     """
-    options = ReadOptions(**reading)
+    options = ReadOptions(**reading, as_written=[name for name in schema if not schema[name]])
     table = read_table(source, options)
     features = [name for name, role in schema.items() if role not in (TARGET, IGNORED)]
     names = features if names is None else list(names)

@@ -27,6 +27,7 @@ class ReadOptions:
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
+    as_written: Sequence[str] = ()  # columns in which 007 must not become 7
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """What a toolbox function is given."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -32,14 +32,14 @@ class Problem:
     rng : numpy.random.Generator
         The search's own generator.
     population_size : int
-    own_params : mapping
-        The estimator's own settings.
+    first_settings : list of mappings
+        The estimator's own settings, then any others that often do well.
     """
 
     space: Space
     rng: Generator
     population_size: int
-    own_params: Mapping[str, Any] = field(default_factory=dict)
+    first_settings: Sequence[Mapping[str, Any]] = ({},)
     find_prior: Callable[[], Prior] | None = field(default=None, repr=False)
     _prior: Prior | None = field(default=None, init=False, repr=False)
 

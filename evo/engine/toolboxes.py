@@ -83,6 +83,7 @@ def informed_toolbox(
         toolbox.n_contenders = max(problem.population_size // 3, 2)  # only the winner counts
     else:
         toolbox.register("select", informed.select)
+        toolbox.register("survive", informed.survive)
         toolbox.register("mutate", _sometimes, informed.mutate, mutation_probability, rng=rng)
         # Half of the children keep their settings, so that a better subset can show.
         params, chance = problem.space.params, mutation_probability / 2

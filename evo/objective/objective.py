@@ -20,6 +20,22 @@ from evo.objective.scoring import Scoring
 from evo.objective.tables import Tables, steps_before_model
 from evo.space import Candidate, ParamSpace
 
+# These make an array of whatever they get, which takes longer than a small fit. Any other bare
+# model gets the user's own table, as it may read the columns' names.
+ARRAY_MODELS = tuple(
+    f"sklearn.{family}"
+    for family in (
+        "cross_decomposition",
+        "discriminant_analysis",
+        "linear_model",
+        "naive_bayes",
+        "neighbors",
+        "neural_network",
+        "svm",
+        "tree",
+    )
+)
+
 
 class Objective:
     """A pure, picklable function from a candidate and a fold's number to a `FoldResult`.
@@ -54,8 +70,6 @@ class Objective:
             why = self._prepare_tables(estimator, data) if fast else "fast=False"
         if self._tables:
             why = self._choose_compiled(model, data)
-            if why and not steps_before_model(estimator) and not isinstance(data.X, np.ndarray):
-                self._tables = None  # the model gets its DataFrame
         self.is_plain = not self._compiled and not (self._tables and steps_before_model(estimator))
         self.description = f"general: {why}"
         if self._compiled:
@@ -105,8 +119,9 @@ class Objective:
         if get_tags(estimator).input_tags.pairwise:
             return "X is a precomputed kernel"
         steps = steps_before_model(estimator)
-        if not steps and not any(type(last_step(estimator)[1]) in c.models for c in COMPILED):
-            return f"there is no compiled {type(last_step(estimator)[1]).__name__}"
+        model = last_step(estimator)[1]
+        if not (steps or type(model).__module__.startswith(ARRAY_MODELS)):
+            return f"there is no compiled {type(model).__name__}"
         tables = Tables(steps, data.X)
         if not (why := tables.obstacle(self.folds[0])):
             self._tables = tables

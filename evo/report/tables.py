@@ -55,7 +55,4 @@ def _candidates(cv_results: dict[str, Any]) -> pd.DataFrame:
     if "support" in cv_results:
         masks = cv_results["support"]
         columns["positions"] = [" ".join(map(str, np.flatnonzero(m).tolist())) for m in masks]
-    for name in columns:
-        if name.startswith("param_"):
-            columns[name] = [None if value is np.ma.masked else value for value in columns[name]]
     return pd.DataFrame(columns)

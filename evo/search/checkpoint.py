@@ -14,8 +14,8 @@ from typing import Any
 
 from evo.backends import interruptible
 from evo.engine.ledger import Journal
-from evo.engine.racing import FoldResult
 from evo.errors import InputError, RunError
+from evo.fold_result import FoldResult
 from evo.search.fingerprint import fingerprint
 from evo.space import Candidate
 

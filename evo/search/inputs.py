@@ -138,8 +138,6 @@ def make_masks(
     X: Any, min_features: Any, max_features: Any, keep: Any, feature_groups: Any
 ) -> MaskSpace:
     """Turn the selector's constraints, given by name or by index, into a space of masks."""
-    check_count("min_features", min_features, 1, optional=False)
-    check_count("max_features", max_features, 1)
     n_features = X.shape[1]
     places = {name: at for at, name in enumerate(getattr(X, "columns", ()))}
 

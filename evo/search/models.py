@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.compose import ColumnTransformer, make_column_selector
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
@@ -19,6 +18,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, SVR
 
 from evo.errors import InputError
+from evo.objective.adapters import Adapter, CappedPLS, ScaledMLP, ScaledSVR
 from evo.objective.data import columns_with_gaps
 from evo.objective.estimators import last_step
 from evo.space import Categorical, Dimension, Integer, Real, mlp_space
@@ -27,36 +27,27 @@ from evo.task import are_class_codes
 MAX_CATEGORIES = 50  # of one text column; rarer ones share a code
 Factory = Callable[[], Any] | None
 
-
-class CappedPLS(RegressorMixin, BaseEstimator):
-    """PLS with at most ``n_components``. scikit-learn's refuses a subset of fewer features."""
-
-    def __init__(self, n_components: int = 2) -> None:
-        self.n_components = n_components
-
-    def fit(self, X: Any, y: Any) -> Self:
-        """Fit ``model_``, with no more components than X has room for."""
-        room = min(int(np.count_nonzero(np.ptp(X, axis=0))), len(X) - 1)
-        self.model_ = PLSRegression(max(min(self.n_components, room), 1)).fit(X, y)
-        return self
-
-    def predict(self, X: Any) -> Any:
-        """Predict with ``model_``."""
-        return self.model_.predict(X)
-
-
 # name: (classifier, regressor)
 MODELS: dict[str, tuple[Factory, Factory]] = {
     "svc": (SVC, None),
     "linear-svc": (lambda: SVC(kernel="linear"), None),
-    "svr": (None, SVR),
+    "svr": (None, ScaledSVR),
     "knn": (KNeighborsClassifier, KNeighborsRegressor),
-    "mlp": (MLPClassifier, MLPRegressor),
+    "mlp": (MLPClassifier, ScaledMLP),
     "ridge": (RidgeClassifier, Ridge),
     "logistic": (lambda: LogisticRegression(max_iter=1000), None),
     "pls": (None, CappedPLS),
     "forest": (RandomForestClassifier, RandomForestRegressor),
 }
+
+# Unlike networks, of which one is often near the best: (activation, solver, widths, alpha, rate)
+NETWORKS = [
+    ("relu", "lbfgs", (32, 16), 1.0, 1e-3),
+    ("relu", "adam", (64,), 1.0, 0.02),
+    ("identity", "lbfgs", (8,), 1.0, 1e-3),
+    ("logistic", "lbfgs", (16,), 0.03, 1e-3),
+    ("relu", "adam", (32,), 0.03, 0.01),
+]
 
 
 def guess_task(y: Any) -> str:
@@ -80,14 +71,15 @@ def make_model(name: str | None, task: str, X: Any) -> Pipeline:
         suitable = ", ".join(each for each, pair in MODELS.items() if pair[regression])
         raise InputError(f"There is no model {name!r} for {task}. Choose from: {suitable}.")
     *steps, (step, model) = make_pipeline(*_preprocessing(X), factory()).steps
-    # Named for the model that `plain_model` leaves in its place.
-    return Pipeline([*steps, ("plsregression" if name == "pls" else step, model)])
+    if isinstance(model, Adapter):
+        step = model.plain.__name__.lower()
+    return Pipeline([*steps, (step, model)])
 
 
 def plain_model(fitted: Pipeline) -> Pipeline:
     """Give a fitted pipeline of `make_model` as scikit-learn's own classes alone."""
     *steps, (step, model) = fitted.steps
-    return Pipeline([*steps, (step, model.model_ if isinstance(model, CappedPLS) else model)])
+    return Pipeline([*steps, (step, model.model_ if isinstance(model, Adapter) else model)])
 
 
 def _preprocessing(X: Any) -> list[Any]:
@@ -132,6 +124,15 @@ def default_space(estimator: Any, n_rows: int | None = None) -> dict[str, Dimens
     else:
         raise InputError(f"Give a param_space: there is no default for {type(model).__name__}.")
     return for_last_step(space, estimator)
+
+
+def first_settings(estimator: Any) -> list[dict[str, Any]]:
+    """Give the settings to try first: the estimator's own, then any that often do well."""
+    own, (prefix, model) = estimator.get_params(), last_step(estimator)
+    names = "activation", "solver", "hidden_layer_sizes", "alpha", "learning_rate_init"
+    usual = NETWORKS if isinstance(model, MLPClassifier | MLPRegressor) else []
+    paths = [prefix + name for name in names]
+    return [own, *(own | dict(zip(paths, values, strict=True)) for values in usual)]
 
 
 def for_last_step(space: Any, estimator: Any) -> Any:

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from evo.engine.ledger import Ledger
 from evo.engine.problem import Prior, Problem
 from evo.objective.data import Fold, Indices
-from evo.search.ranking import Sample, encode, varying_columns
+from evo.search.ranking import Ranker, encode, varying_columns
 from evo.space import Candidate, MaskSpace
 
 MIN_TEST_ROWS = 1000  # once the folds tried hold this many test rows, the rest add little
 MAX_FOLDS = 20
+VALLEY = 1.25  # standard errors by which a dip in the scores parts two ranges of sizes
 MAX_SIZE = 1024  # of a first subset; the search may grow it
 
 
@@ -22,10 +23,10 @@ def find_prior(problem: Problem, folds: Sequence[Fold], ledger: Ledger) -> Prior
     space, data, masks = problem.space, folds[0].data, problem.space.masks
     assert masks is not None
     encoded, seed = encode(data.X), int(problem.rng.integers(2**32))
-    alleles = space.params.nearest(problem.own_params)
+    alleles = space.params.nearest(problem.first_settings[0])
 
     def orders(rows: Indices) -> list[NDArray[np.intp]]:
-        rankings = Sample(data, encoded, rows, seed).rankings()
+        rankings = Ranker(data, encoded, rows, seed).rankings()
         by_bit = (np.bincount(masks.bit_of, merits) / masks.widths**0.5 for merits in rankings)
         return [np.argsort(-merits, kind="stable") for merits in by_bit]
 
@@ -73,4 +74,18 @@ def _choose(
     lean = min((n_rows / 500) ** 2, 2.0)
     say = np.exp((means - means.max()) / (0.7 * noise + 1e-12)) * sizes**-lean
     ranking = int(say.sum(axis=1).argmax())
-    return ranking, round(np.exp(np.average(np.log(sizes), weights=say[ranking]))), noise
+    weights = say[ranking] * _best_hill(means[ranking], say[ranking], VALLEY * noise)
+    return ranking, round(np.exp(np.average(np.log(sizes), weights=weights))), noise
+
+
+def _best_hill(
+    curve: NDArray[np.float64], say: NDArray[np.float64], depth: float
+) -> NDArray[np.bool_]:
+    """Mark the stretch with most say, between valleys deeper than ``depth``.
+
+    A linear model is at its worst with as many features as rows, so the mean of a good small
+    size and a good large one can be the worst of all.
+    """
+    rims = np.minimum(np.maximum.accumulate(curve), np.maximum.accumulate(curve[::-1])[::-1])
+    hills = np.cumsum(curve < rims - depth)
+    return hills == np.bincount(hills, say).argmax()

@@ -55,7 +55,7 @@ def _encode_column(cells: NDArray[Any]) -> NDArray[Any]:
     return (codes[:, None] == commonest).astype(float)
 
 
-class Sample:
+class Ranker:
     """Some rows, standardised by themselves alone, and the rankings that they give.
 
     Each ranking gives a merit to every column of X; higher is better.

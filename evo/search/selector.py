@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.cross_decomposition import PLSRegression
 from sklearn.feature_selection import SelectorMixin
 from sklearn.pipeline import Pipeline
 from sklearn.utils import TransformerTags, get_tags
@@ -12,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evo.errors import InputError
 from evo.objective.data import Data, Indices, columns_with_gaps, take
+from evo.objective.estimators import last_step
 from evo.search import inputs
 from evo.search.base import GeneticSearchBase
 from evo.search.models import for_last_step, guess_task, make_model
@@ -126,9 +128,14 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
     def _masks(self, X: Any) -> MaskSpace:
         if self.estimator is not None and get_tags(self.estimator).input_tags.pairwise:
             raise InputError("The columns of a precomputed kernel are not features to choose from.")
-        return inputs.make_masks(
-            X, self.min_features, self.max_features, self.keep, self.feature_groups
-        )
+        inputs.check_count("min_features", self.min_features, 1, optional=False)
+        inputs.check_count("max_features", self.max_features, 1)
+        fewest, (prefix, model) = self.min_features, last_step(self.estimator)
+        if isinstance(model, PLSRegression) and f"{prefix}n_components" not in (
+            self.param_space or {}
+        ):  # it refuses fewer features than components
+            fewest = max(fewest, min(model.n_components, self.max_features or np.inf, X.shape[1]))
+        return inputs.make_masks(X, fewest, self.max_features, self.keep, self.feature_groups)
 
     def _adopt(self, index: int, estimator: Any, data: Data) -> None:
         self.support_ = self.cv_results_["support"][index].copy()

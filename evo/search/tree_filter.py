@@ -10,7 +10,7 @@ from evo.objective.objective import Objective
 from evo.objective.scoring import Scoring
 from evo.search import inputs
 from evo.search.folds import make_splits
-from evo.search.ranking import Sample, encode
+from evo.search.ranking import Ranker, encode
 from evo.space import Candidate, ParamSpace
 
 N_TREES, N_SIZES = 200, 10
@@ -41,7 +41,7 @@ def tree_filter(
     sizes = np.unique(np.geomspace(min(2, n_features), n_features, N_SIZES).round().astype(int))
 
     def ranks(rows: NDArray[Any]) -> NDArray[np.intp]:
-        return np.argsort(-Sample(data, encoded, rows, seed).forest(N_TREES)).argsort()
+        return np.argsort(-Ranker(data, encoded, rows, seed).forest(N_TREES)).argsort()
 
     results = [
         [objective(Candidate.of(np.flatnonzero(ranked < size)), fold) for size in sizes]

@@ -109,7 +109,7 @@ class GeneticSearchCV(GeneticSearchBase):
         model = make_model("mlp", guess_task(y), X) if self.estimator is None else self.estimator
         if self.param_space == {}:
             raise InputError("param_space is empty, so there is nothing to search.")
-        space = default_space(model) if self.param_space is None else self.param_space
+        space = default_space(model, len(y)) if self.param_space is None else self.param_space
         return model, for_last_step(space, model) if self.estimator is None else space
 
     def _check_X(self, X: Any) -> Any:

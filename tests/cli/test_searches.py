@@ -173,6 +173,30 @@ def test_a_test_file_is_only_scored(search, wine):
     assert list(predictions["actual"]) == list(wine["target"][120:])
 
 
+def test_a_test_file_may_not_hold_a_group_that_was_merged_in_training(evo, wine):
+    table = wine.assign(who=[f"s{row % 20}" for row in range(len(wine))])
+    pd.concat([table[:120], table[:1].assign(who="twin")]).to_csv("train.csv", index=False)
+    table[120:].assign(who=["twin", "new"] * 29).to_csv("test.csv", index=False)
+    status, _, err = evo("select", "train.csv", "--test", "test.csv", "--groups", "who", *QUICK)
+    assert (status, "shares groups with the training data: twin" in err) == (2, True)
+
+
+def test_predict_keeps_identifiers_as_written(search, evo, wine):
+    wine.to_csv("wine.csv", index=False)
+    search("select", "wine.csv", "--out", "run")
+    for ids in ["001", "1.10", "1e3"], ["Abc", "ABC", "abc"]:
+        wine[:3].assign(tag=ids).to_csv("new.csv", index=False)
+        out = evo("predict", "run", "new.csv", "--id", "tag")[1]
+        assert [line.split(",")[1] for line in out.splitlines()[1:]] == ids
+
+
+@pytest.mark.parametrize("model", ["mlp", "svr"])
+def test_a_stored_regressor_predicts_in_the_targets_unit(search, evo, model):
+    search("select", "diabetes", "--model", model, "--max-evaluations", 2, "--out", "run")
+    predicted = json.loads(evo("predict", "run", "diabetes", "--json")[1])["predicted"]
+    assert np.mean(predicted) == pytest.approx(load_diabetes().target.mean(), rel=0.1)
+
+
 def test_time_order_holds_in_every_split(search):
     result = search("select", "diabetes", "--time-ordered", "--out", "run")
     predictions = pd.read_csv("run/predictions.csv")

@@ -12,7 +12,7 @@ from sklearn.datasets import make_classification, make_regression
 from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeClassifier
-from sklearn.metrics import fbeta_score, get_scorer, make_scorer
+from sklearn.metrics import brier_score_loss, fbeta_score, get_scorer, make_scorer
 from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.neural_network import MLPClassifier, MLPRegressor
@@ -21,6 +21,7 @@ from sklearn.preprocessing import MinMaxScaler, Normalizer, RobustScaler, Standa
 from sklearn.svm import SVC
 
 from evo.objective import tables
+from evo.objective.adapters import ScaledMLP
 from evo.objective.data import take
 from evo.objective.estimators import last_step
 from evo.objective.evaluators import svc
@@ -51,6 +52,7 @@ COMPILED = [
     MLPClassifier((12, 7), **NET),
     MLPClassifier(9, activation="tanh", solver="lbfgs", max_iter=8, random_state=0),
     MLPRegressor(hidden_layer_sizes=(8,), activation="logistic", solver="sgd", **NET),
+    ScaledMLP(hidden_layer_sizes=(6, 3), **NET),
 ]
 
 
@@ -158,6 +160,19 @@ def test_smooth_fitness_is_the_same_on_either_evaluator(model):
     assert compiled.fitness != compiled.score
 
 
+@pytest.mark.parametrize("plain", [False, True])
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_tuned_networks_are_judged_by_the_brier_score(n_classes, plain):
+    model = MLPClassifier(6, **NET)
+    X, y = problem(model, n_classes)
+    target = objective(model, X, y)
+    fold = target.folds[0]
+    target.scoring = Scoring(model, None, fold.data, smooth=True, tuning=True)
+    proba = clone(model).fit(X[fold.train], y[fold.train]).predict_proba(X[fold.test])
+    expected = 1 - brier_score_loss(y[fold.test], proba, scale_by_half=True)
+    assert target.score(Candidate.of([]), 0, plain).fitness == pytest.approx(expected, abs=1e-4)
+
+
 def awkward(X, y):
     rare = np.where(np.arange(len(y)) < 2, 7, np.where(np.arange(len(y)) == 2, 8, y))
     return {
@@ -227,7 +242,7 @@ def test_mlp_loss_follows_scikit_learns_to_the_same_last_epoch(kind, solver, act
     X, y = problem(model, 2 if solver == "sgd" else 3)
     fold = objective(model, X, y).folds[0]
     table = X[np.concatenate([fold.train, fold.test])].T
-    losses = Network(table, fold, model.get_params()).train_stochastic()
+    losses = Network(table, fold, model.get_params(), fold.train_targets).train_stochastic()
     expected = model.fit(X[fold.train], y[fold.train]).loss_curve_
     assert losses[:20] == pytest.approx(expected[:20], rel=1e-4)
     assert len(losses) == len(expected)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from deap import base, tools
+from sklearn.cross_decomposition import PLSRegression
 from sklearn.datasets import load_diabetes, load_iris, make_classification, make_regression
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, TimeSeriesSplit, cross_val_score
@@ -24,6 +25,8 @@ from evo import (
     classic_toolbox,
     mlp_space,
 )
+from evo.search.models import make_model, plain_model
+from evo.search.prior import _choose
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 X, y = make_classification(120, 30, n_informative=4, random_state=0)
@@ -142,6 +145,7 @@ def test_a_used_up_space_gives_the_grid_searchs_scores():
             assert sorted(ours.cv_results_[key]) == pytest.approx(sorted(theirs.cv_results_[key]))
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.FitFailedWarning")
 def test_an_mlp_search_starts_from_the_estimators_own_network():
     data, target = load_diabetes(return_X_y=True)
     own = MLPRegressor(hidden_layer_sizes=(9, 8), max_iter=30, random_state=0)
@@ -206,3 +210,39 @@ def test_bad_input_is_named_before_the_search(settings, given, cause):
 def test_the_estimators_own_bad_parameter_is_named():
     with pytest.raises(ValueError, match="'C' parameter"):
         select(estimator=SVC(C=-1), callbacks=lambda _: pytest.fail("the search began"))
+
+
+def test_pls_is_never_given_fewer_features_than_components():
+    data = make_regression(60, 20, n_informative=1, random_state=0)
+    search = select(data, estimator=PLSRegression(3), max_evaluations=40)
+    assert search.cv_results_["n_features"].min() == 3
+    assert "failed" not in search.cv_results_["status"]
+
+
+@pytest.mark.parametrize("name", ["mlp", "svr"])
+def test_ready_made_regressors_do_not_depend_on_the_targets_unit(name):
+    data, target = load_diabetes(return_X_y=True)
+    model = make_model(name, "regression", data)
+    plain, prices = (
+        GeneticSearchCV(model, max_evaluations=3, cv=2, random_state=0).fit(data, each)
+        for each in (target, 1000 * target + 1e6)
+    )
+    assert prices.best_score_ > 0.4
+    scores = [each.cv_results_["mean_test_score"] for each in (plain, prices)]
+    assert scores[0] == pytest.approx(scores[1], abs=0.02)
+    stored = plain_model(prices.best_estimator_)
+    assert (stored.predict(data) == prices.predict(data)).all()
+
+
+def test_a_linear_model_does_not_collect_lucky_features():
+    noise = np.random.default_rng(0).normal(size=(300, 400))
+    target = noise[:, :3].sum(axis=1) + np.random.default_rng(1).normal(size=300)
+    search = GeneticSelectorCV(Ridge(), random_state=0).fit(noise, target)
+    assert search.support_[:3].all()
+    assert search.support_.sum() <= search.cv_results_["n_features"][0]
+
+
+def test_the_start_is_not_put_between_two_good_sizes():
+    sizes, curve = 2 ** np.arange(1, 8), np.array([0.8, 0.9, 0.8, 0.7, 0.8, 0.899, 0.8])
+    merits = curve + np.array([-0.02, 0, 0.02])[:, None, None]
+    assert _choose(merits, sizes, n_rows=50)[1] == 4

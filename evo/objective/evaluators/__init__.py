@@ -4,12 +4,13 @@ from evo.objective.evaluators.compiled import Compiled, Unsupported
 from evo.objective.evaluators.general import General
 from evo.objective.evaluators.knn import CompiledNeighbors
 from evo.objective.evaluators.linear import CompiledLinear
-from evo.objective.evaluators.mlp import CompiledMLP
+from evo.objective.evaluators.mlp import CompiledMLP, CompiledScaledMLP
 from evo.objective.evaluators.svc import CompiledSVC
 
 COMPILED: tuple[Compiled, ...] = (
     CompiledSVC(),
     CompiledMLP(),
+    CompiledScaledMLP(),
     CompiledNeighbors(),
     CompiledLinear(),
 )

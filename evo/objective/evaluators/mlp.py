@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, softmax
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
+from evo.objective.adapters import ScaledMLP
 from evo.objective.data import Fold
 from evo.objective.evaluators import compiled as rule
 from evo.objective.evaluators.compiled import Compiled, Rule, Settings, Unsupported
@@ -37,7 +38,7 @@ class CompiledMLP(Compiled):
     """Trains from scikit-learn's initial weights, in its batch order, to its stopping rule."""
 
     name = "compiled MLP"
-    models = (MLPClassifier, MLPRegressor)
+    models: ClassVar[tuple[type, ...]] = (MLPClassifier, MLPRegressor)
     rules: ClassVar[dict[str, Rule]] = {
         "hidden_layer_sizes": _widths,
         "activation": rule.one_of(*ACTIVATIONS),
@@ -52,26 +53,31 @@ class CompiledMLP(Compiled):
     }
 
     def predict(self, table: Table, fold: Fold, settings: Settings) -> Computed:
-        net = Network(table, fold, settings)
-        if settings["solver"] == "lbfgs":
-            net.train_lbfgs()
-        else:
-            net.train_stochastic()
-        z = net.outputs(np.arange(len(fold.train), table.shape[1]))
-        if not np.isfinite(z).all():  # float64 may still hold it
-            raise Unsupported
+        z = Network(table, fold, settings, fold.train_targets).train_and_test()
         if fold.data.classes is None:
             return Computed(fold, z[:, 0])
         proba = expit(z * [-1, 1]) if z.shape[1] == 1 else softmax(z, axis=1)
         return Computed(fold, proba.argmax(axis=1), proba=proba)
 
 
+class CompiledScaledMLP(CompiledMLP):
+    """The same for the ready-made regressor, which learns a standardised target."""
+
+    models = (ScaledMLP,)
+
+    def predict(self, table: Table, fold: Fold, settings: Settings) -> Computed:
+        y = fold.train_targets
+        mean, scale = y.mean(), y.std() if np.ptp(y) else 1.0
+        z = Network(table, fold, settings, (y - mean) / scale).train_and_test()
+        return Computed(fold, z[:, 0] * scale + mean)
+
+
 class Network:
     """One network's parameters and working memory."""
 
-    def __init__(self, table: Table, fold: Fold, settings: Settings) -> None:
+    def __init__(self, table: Table, fold: Fold, settings: Settings, y: Values) -> None:
         self.settings, self.n = settings, len(fold.train)
-        if max(table.max(), -table.min(), abs(fold.train_targets).max()) > MAX_INPUT:
+        if max(table.max(), -table.min(), abs(y).max()) > MAX_INPUT:
             raise Unsupported
         n_outputs, output = 1, network.IDENTITY
         if fold.data.classes is not None:
@@ -102,11 +108,23 @@ class Network:
             output,
             float(settings["alpha"]),
             np.ascontiguousarray(table.T, np.float32),
-            fold.train_targets.astype(float),
+            y.astype(float),
             row_weights,
             np.empty(room, np.float32),
             np.empty(room, np.float32),
         )
+
+    def train_and_test(self) -> Values:
+        """Give the trained output layer's values on the test rows, before its activation."""
+        if self.settings["solver"] == "lbfgs":
+            self.train_lbfgs()
+        else:
+            self.train_stochastic()
+        layout, hidden, _, _, X, _, _, buffer, _ = self.arrays
+        z = network.forward(self.theta, layout, hidden, X, np.arange(self.n, len(X)), buffer)
+        if not np.isfinite(z).all():  # float64 may still hold it
+            raise Unsupported
+        return z.T.astype(float)
 
     def train_stochastic(self) -> list[float]:
         """Train with Adam or SGD, and give each epoch's loss."""
@@ -141,8 +159,3 @@ class Network:
         start = self.theta.astype(float)
         found = minimize(loss_and_gradient, start, method="L-BFGS-B", jac=True, options=options)
         self.theta = found.x.astype(np.float32)
-
-    def outputs(self, rows: Values) -> Values:
-        """Give the output layer's values on some rows, before its activation."""
-        layout, hidden, _, _, X, _, _, buffer, _ = self.arrays
-        return network.forward(self.theta, layout, hidden, X, rows, buffer).T.astype(float)
