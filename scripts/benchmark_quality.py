@@ -1,6 +1,6 @@
 """Score evo's subsets on unseen rows, against filters run on the same splits.
 
-The defaults were tuned on seeds 0 to 9 of the nine sets. The untouched sets had no part in that.
+The defaults were tuned on seeds 0 to 9 of the nine sets. docs/benchmarks.md has the protocol.
 """
 
 from collections.abc import Callable
@@ -30,6 +30,12 @@ def synthetic(n_rows: int, n_features: int, **settings: int) -> Callable:
     )
 
 
+def sphere() -> tuple[np.ndarray, np.ndarray]:
+    """Make classes that lie inside and outside a sphere in 10 dimensions, among 50 of noise."""
+    X, y = datasets.make_hastie_10_2(800, random_state=0)
+    return np.hstack([X, np.random.default_rng(0).normal(size=(800, 50))]), y
+
+
 UNTOUCHED = {
     "wine, SVC": (lambda: datasets.load_wine(return_X_y=True), SVC()),
     "digits, SVC": (lambda: datasets.load_digits(return_X_y=True), SVC()),
@@ -45,6 +51,16 @@ UNTOUCHED = {
     "Friedman 400 x 40, k-NN (R²)": (
         lambda: datasets.make_friedman1(400, 40, noise=1, random_state=0),
         KNeighborsRegressor(),
+    ),
+    "synthetic 400 x 300, logistic": (synthetic(400, 300, n_classes=4), LogisticRegression()),
+    "digits, logistic": (
+        lambda: datasets.load_digits(n_class=5, return_X_y=True),
+        LogisticRegression(),
+    ),
+    "sphere 800 x 60, SVC": (sphere, SVC()),
+    "low rank 150 x 600, Ridge (R²)": (
+        lambda: datasets.make_regression(150, 600, effective_rank=30, noise=1, random_state=0),
+        Ridge(),
     ),
 }
 
@@ -113,10 +129,15 @@ def report(names: list[str], runs: list[dict]) -> list[str]:
         ]
         for method, cell in cells.items()
     ]
+    racing = []
+    if "evo without racing" in cells:
+        effect = (cells["evo"] - cells["evo without racing"])[..., 0].mean(axis=0)
+        racing = [f"Racing changes the score by {protocol.paired(effect)}."]
     ratios = ["size ratio, by set", "size ratio, by run"]
     return [
         protocol.table(["data", *shown, "evo − tree filter"], by_set),
         protocol.table(["method", "mean score", "− tree filter", *ratios], by_method),
+        *racing,
     ]
 
 

@@ -1,24 +1,16 @@
-"""Measure what workers gain and cost, and write the table to results/scaling.md.
-
-    python scripts/benchmark_scaling.py
-
-It takes about three minutes, and needs two idle cores. Every run is a new process.
-"""
+"""Measure what workers gain and cost. It takes about three minutes, and needs two idle cores."""
 
 import argparse
 import json
-import os
-import platform
-import re
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from importlib.metadata import version
-from pathlib import Path
 from statistics import median
 
+import protocol
 from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
@@ -26,11 +18,12 @@ from sklearn.model_selection import ShuffleSplit
 
 from evo import GeneticSelectorCV, classic_toolbox
 
-EVO = [sys.executable, "-c", "from evo.cli.app import main; main()"]
+Row = tuple[str, float, float, str]  # the job, its seconds alone and with workers, the result
+EVO = [sys.executable, "-m", "evo"]
 LONG_SECONDS, SMALL_BUDGETS, REPEATS, SLEEPING_WORKERS = 20, (500, 4000), 3, 16
 
 
-def long_search(n_jobs, n_generations=None):
+def long_search(n_jobs: int, n_generations: int | None = None) -> GeneticSelectorCV:
     """Random forests on digits. Without a budget, it finds the one that takes 20 seconds."""
     end = time.monotonic() + LONG_SECONDS
     return GeneticSelectorCV(
@@ -43,12 +36,12 @@ def long_search(n_jobs, n_generations=None):
     ).fit(*load_digits(return_X_y=True))
 
 
-def small_search(n_jobs, max_evaluations):
+def small_search(n_jobs: int, max_evaluations: int) -> GeneticSelectorCV:
     search = GeneticSelectorCV(max_evaluations=max_evaluations, n_jobs=n_jobs, random_state=0)
     return search.fit(*load_breast_cancer(return_X_y=True))
 
 
-def sleeping_search():
+def sleeping_search() -> GeneticSelectorCV:
     """64 children a generation, each with one evaluation that sleeps for a second."""
     return GeneticSelectorCV(
         DummyClassifier(),
@@ -61,7 +54,7 @@ def sleeping_search():
     ).fit(*load_breast_cancer(return_X_y=True))
 
 
-SEARCHES = {
+SEARCHES: dict[str, Callable[..., GeneticSelectorCV]] = {
     "long": long_search,
     "again": long_search,
     "small": small_search,
@@ -69,7 +62,7 @@ SEARCHES = {
 }
 
 
-def measure_here(name, arguments):
+def measure_here(name: str, arguments: Iterable[int]) -> None:
     if name == "again":  # as in a notebook, where an earlier search has started the workers
         small_search(2, 100)
     start = time.perf_counter()
@@ -83,23 +76,23 @@ def measure_here(name, arguments):
     print(json.dumps(facts))
 
 
-def timed(command):
+def timed(command: list[str]) -> dict:
     start = time.perf_counter()
     output = subprocess.check_output(command, text=True)
     return {**json.loads(output), "command": time.perf_counter() - start}
 
 
-def measure(name, *arguments, scoop_workers=0):
+def measure(name: str, *arguments: int, scoop_workers: int = 0) -> dict:
     runner = [*EVO, "launch", "-n", str(scoop_workers)] if scoop_workers else [sys.executable]
     return timed([*runner, __file__, "--search", name, *map(str, arguments)])
 
 
-def measure_command(*flags):
+def measure_command(*flags: str) -> dict:
     with tempfile.TemporaryDirectory() as folder:
         return timed([*EVO, "select", "wine", "--json", "--quiet", "--out", folder, *flags])
 
 
-def speed_up_rows():
+def speed_up_rows() -> Iterator[Row]:
     serial = measure("long", 1)
     budget, both = serial["generations"], {"fit": "`fit`", "command": "whole command"}
     for workers, run, parts in (
@@ -118,7 +111,7 @@ def speed_up_rows():
             )
 
 
-def small_job_rows():
+def small_job_rows() -> Iterator[Row]:
     jobs = {
         f"{budget} SVCs, `n_jobs=-1`, `fit`": [
             (partial(measure, "small", n_jobs, budget), "fit") for n_jobs in (1, -1)
@@ -134,7 +127,7 @@ def small_job_rows():
         yield f"{label} (median of {REPEATS})", one, every, f"{every / one - 1:+.0%} time"
 
 
-def efficiency_row():
+def efficiency_row() -> Row:
     run = measure("sleeping", scoop_workers=SLEEPING_WORKERS)
     efficiency = run["evaluations"] / (SLEEPING_WORKERS * run["fit"])
     label = f"{run['evaluations']} sleeps of 1 s, {SLEEPING_WORKERS} SCOOP workers, `fit`"
@@ -146,43 +139,26 @@ def efficiency_row():
     )
 
 
-def machine():
-    cpuinfo = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (.*)", cpuinfo.read_text() if cpuinfo.exists() else "")
-    names = "evo-search", "scikit-learn", "numpy", "numba", "joblib", "scoop"
-    return (
-        f"{os.cpu_count()} cores of {model[1] if model else platform.machine()}, "
-        f"{platform.system()}, Python {platform.python_version()}; "
-        + ", ".join(f"{name} {version(name)}" for name in names)
-    )
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument(
-        "--out", type=Path, default=Path(__file__).parents[1] / "results/scaling.md"
-    )
+def main() -> None:
+    parser = protocol.parser(__doc__, data=False)
     parser.add_argument("--search", nargs="+", help=argparse.SUPPRESS)  # one run, in this process
-    options = parser.parse_args()
-    if options.search:
-        measure_here(options.search[0], map(int, options.search[1:]))
+    arguments = parser.parse_args()
+    if arguments.search:
+        measure_here(arguments.search[0], map(int, arguments.search[1:]))
         return
-    load = os.getloadavg()[0]
     measure_command("--jobs", "1")  # compiles the kernels, if they are not cached
-    rows = [*speed_up_rows(), *small_job_rows(), efficiency_row()]
-    lines = [
-        "# Scaling",
-        "",
-        f"From `python scripts/benchmark_scaling.py` on {machine()}.",
-        f"Load average before the run: {load:.1f}.",
-        "",
-        "| job | one process (s) | with workers (s) | result |",
-        "|---|--:|--:|---|",
-        *(f"| {job} | {one:.2f} | {many:.2f} | {result} |" for job, one, many, result in rows),
+    rows = [
+        [job, f"{one:.2f}", f"{many:.2f}", result]
+        for job, one, many, result in (*speed_up_rows(), *small_job_rows(), efficiency_row())
     ]
-    options.out.parent.mkdir(exist_ok=True)
-    options.out.write_text("\n".join(lines) + "\n")
-    print(*lines, sep="\n")
+    protocol.publish(
+        arguments.out,
+        "scaling",
+        "Scaling",
+        "Every run is a new process, with seed 0.",
+        protocol.table(["job", "one process (s)", "with workers (s)", "result"], rows),
+        peers=("joblib", "scoop"),
+    )
 
 
 if __name__ == "__main__":

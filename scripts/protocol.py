@@ -74,7 +74,8 @@ def table(header: list[str], rows: list[list]) -> str:
 
 def publish(out: Path, name: str, title: str, *sections: str, peers: tuple[str, ...] = ()) -> None:
     """Print a result, and write it with its command, versions and hardware."""
-    words = ["DATA" if Path(word).is_dir() else word for word in sys.argv[1:]]
+    folders = {word: "OUT" if Path(word) == out else "DATA" for word in sys.argv[1:]}
+    words = [folders[word] if Path(word).is_dir() else word for word in sys.argv[1:]]
     command = " ".join(["python", f"scripts/{Path(sys.argv[0]).name}", *words])
     packages = "evo-search", "scikit-learn", "numpy", "numba", *peers
     versions = ", ".join(f"{package} {version(package)}" for package in packages)
