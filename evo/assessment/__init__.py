@@ -2,15 +2,6 @@
 
 from evo.assessment.nested import assess
 from evo.assessment.result import Assessment, Baseline
-from evo.assessment.splits import Holdout, OrderedSplit, ShuffledFolds
-from evo.assessment.statistics import stability_index
+from evo.assessment.splits import OrderedSplit
 
-__all__ = [
-    "Assessment",
-    "Baseline",
-    "Holdout",
-    "OrderedSplit",
-    "ShuffledFolds",
-    "assess",
-    "stability_index",
-]
+__all__ = ["Assessment", "Baseline", "OrderedSplit", "assess"]

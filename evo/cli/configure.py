@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.metrics import get_scorer_names
 
 from evo import GeneticSearchCV, GeneticSelectorCV
-from evo.assessment import OrderedSplit, ShuffledFolds
+from evo.assessment.splits import OrderedSplit, ShuffledFolds
 from evo.data import Dataset
 from evo.data.columns import find_columns
 from evo.errors import InputError
@@ -27,10 +27,10 @@ def make_search(settings: Settings, dataset: Dataset) -> tuple[Any, Settings]:
     defaults = {
         "model": "svc" if classify else "ridge",
         "scoring": "balanced_accuracy" if classify else "r2",
-        "population_size": kind._default_population,
+        "population_size": kind.default_population,
     }
     if all(settings[name] is None for name in BUDGETS if name != "patience"):
-        defaults["max_evaluations"] = kind._default_evaluations
+        defaults["max_evaluations"] = kind.default_evaluations
     settings = settings | {name: settings[name] or value for name, value in defaults.items()}
     settings |= {name: settings[name].lower() for name in ("model", "scoring")}
 

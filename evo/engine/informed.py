@@ -1,6 +1,6 @@
-"""The operators that use a feature ranking. docs/method.md gives the reasons for them."""
+"""The default search's operators. docs/method.md gives the reasons for them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from evo.engine.operators import best, flip_balanced, tournament
+from evo.engine.operators import best, flip_balanced, mutate_genes, tournament
 from evo.engine.problem import Problem
 from evo.space import BitString, Configuration, Individual, MaskSpace
 
@@ -75,13 +75,18 @@ class Informed:
         return [fittest, *self._ranked(others)[: k - 1]]
 
     def select_lean(self, population: Sequence[Configuration], k: int) -> list[Any]:
-        """Take the smaller model of two tournament winners among the best few.
+        """Take the quicker model of two tournament winners among the best few.
 
         Large networks seldom score worse, so without this a search drifts to slow ones.
         """
         parents = best(population, max(round(PARENT_SHARE * len(population)), 2))
         winners: list[Any] = tournament(parents, 2 * k, self.rng, ranked=True)
-        return [min(winners[at::k], key=self.space.params.bulk) for at in range(k)]
+        return [min(winners[at::k], key=self._cost) for at in range(k)]
+
+    def mutate_lean(self, alleles: Configuration, rng: Generator) -> tuple[Configuration]:
+        """Take the quicker model of two mutations."""
+        params = self.space.params
+        return (self._leaner(lambda: mutate_genes(Configuration(alleles), rng, params)[0]),)
 
     def mutate(self, mask: BitString, rng: Generator) -> tuple[BitString]:
         """Flip some chosen bits off, and as many on, the well-ranked ones most often."""
@@ -124,12 +129,13 @@ class Informed:
 
     def _with_params(self, masks: Sequence[object]) -> list[Individual]:
         """Give the first individuals the problem's first settings, and the others random ones."""
-        known = self.problem.first_settings[: 1 + len(masks) // 2]
-        settings = [self.space.params.encode(each, self.rng) for each in known]
-        settings += [self._lean_sample() for _ in masks[len(known) :]]
+        params, known = self.space.params, self.problem.first_settings[: 1 + len(masks) // 2]
+        settings = [params.encode(each, self.rng) for each in known]
+        settings += [self._leaner(lambda: params.sample(self.rng)) for _ in masks[len(known) :]]
         return [self.space.individual(*parts) for parts in zip(masks, settings, strict=True)]
 
-    def _lean_sample(self) -> list[float]:
-        params = self.space.params
-        first = params.sample(self.rng)
-        return min(first, params.sample(self.rng), key=params.bulk) if params.bulk(first) else first
+    def _leaner(self, draw: Callable[[], Any]) -> Any:
+        return min(draw(), draw(), key=self._cost) if self.problem.cost else draw()
+
+    def _cost(self, alleles: Sequence[float]) -> float:
+        return self.problem.cost(self.space.params.decode(alleles)) if self.problem.cost else 0

@@ -34,12 +34,15 @@ class Problem:
     population_size : int
     first_settings : list of mappings
         The estimator's own settings, then any others that often do well.
+    cost : callable, optional
+        Estimates from settings how slow their fit is. Only the order of its values counts.
     """
 
     space: Space
     rng: Generator
     population_size: int
     first_settings: Sequence[Mapping[str, Any]] = ({},)
+    cost: Callable[[Mapping[str, Any]], float] | None = field(default=None, repr=False)
     find_prior: Callable[[], Prior] | None = field(default=None, repr=False)
     _prior: Prior | None = field(default=None, init=False, repr=False)
 

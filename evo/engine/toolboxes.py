@@ -80,6 +80,7 @@ def informed_toolbox(
     toolbox.register("population", informed.population)
     if not problem.space.masks:
         toolbox.register("select", informed.select_lean)
+        toolbox.register("mutate", _sometimes, informed.mutate_lean, mutation_probability, rng=rng)
         toolbox.n_contenders = max(problem.population_size // 3, 2)  # only the winner counts
     else:
         toolbox.register("select", informed.select)

@@ -17,7 +17,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 
 from evo.objective.data import Fold, Indices, take
 
-SPARE_BYTES = 200e6  # prepared folds may take this much, plus twice the data
+SPARE_BYTES = 150e6  # prepared folds may take this much, plus twice the data
 SCALERS = (
     preprocessing.StandardScaler,
     preprocessing.MinMaxScaler,

@@ -49,8 +49,8 @@ def _delegate(name: str) -> Any:
 class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
     """Fits by evolving candidates, and predicts with the winner."""
 
-    _default_population: ClassVar[int]
-    _default_evaluations: ClassVar[int]
+    default_population: ClassVar[int]
+    default_evaluations: ClassVar[int]
     __metadata_request__fit: ClassVar = {"groups": True, "sample_weight": True}
     __metadata_request__score: ClassVar = {"sample_weight": True}
 
@@ -126,7 +126,7 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
             make_splits(self.cv, data, seed),
             self.scoring,
             self.toolbox,
-            self.population_size or self._default_population,
+            self.population_size or self.default_population,
             self.fast,
             self.racing,
             seed,
@@ -135,7 +135,7 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
     def _search(self, plan: Plan, top_score: bool) -> Outcome:
         names = "n_generations", "max_evaluations", "max_time"
         limits = {name: value for name in names if (value := getattr(self, name)) is not None}
-        limits = limits or {"max_evaluations": self._default_evaluations}
+        limits = limits or {"max_evaluations": self.default_evaluations}
         budget = Budget(**limits, patience=self.patience or math.inf)
         callbacks: list[Callable[[Progress], Any]] = inputs.as_list(self.callbacks)
 

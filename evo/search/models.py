@@ -1,7 +1,10 @@
 """Ready-made pipelines by name, and the settings worth searching for each."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import pairwise
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -25,6 +28,7 @@ from evo.space import Categorical, Dimension, Integer, Real, mlp_space
 from evo.task import are_class_codes
 
 MAX_CATEGORIES = 50  # of one text column; rarer ones share a code
+LBFGS_COST = 4  # of a weight, against Adam and SGD; SciPy's own steps take most of the time
 Factory = Callable[[], Any] | None
 
 # name: (classifier, regressor)
@@ -133,6 +137,24 @@ def first_settings(estimator: Any) -> list[dict[str, Any]]:
     usual = NETWORKS if isinstance(model, MLPClassifier | MLPRegressor) else []
     paths = [prefix + name for name in names]
     return [own, *(own | dict(zip(paths, values, strict=True)) for values in usual)]
+
+
+def fit_cost(estimator: Any, X: Any) -> Callable[[Mapping[str, Any]], float] | None:
+    """Give a rough measure of a fit's time from its settings, for a network."""
+    prefix, model = last_step(estimator)
+    if not isinstance(model, MLPClassifier | MLPRegressor):
+        return None
+    n_inputs = X.shape[1] if getattr(X, "ndim", 0) == 2 else 1
+
+    def cost(settings: Mapping[str, Any]) -> float:
+        widths = settings.get(prefix + "hidden_layer_sizes", model.hidden_layer_sizes)
+        if not all(isinstance(width, Integral) for width in np.ravel(widths)):
+            return math.inf  # the fit will name the fault
+        n_weights = sum(a * b for a, b in pairwise([n_inputs, *np.ravel(widths), 1]))
+        lbfgs = settings.get(prefix + "solver", model.solver) == "lbfgs"
+        return n_weights * (LBFGS_COST if lbfgs else 1)
+
+    return cost
 
 
 def for_last_step(space: Any, estimator: Any) -> Any:

@@ -27,7 +27,7 @@ from evo.objective.data import Data, Indices, columns_with_gaps
 from evo.objective.objective import Objective
 from evo.objective.quiet import quiet
 from evo.objective.scoring import Scoring
-from evo.search.models import first_settings
+from evo.search.models import first_settings, fit_cost
 from evo.search.prior import find_prior
 from evo.space import Candidate, Space
 
@@ -70,7 +70,8 @@ def run_search(
     """Run a search, or replay as much of it as the journal holds and go on from there."""
     deadline = time.time() + budget.max_time
     rng = np.random.default_rng(plan.seed)
-    problem = Problem(plan.space, rng, plan.population_size, first_settings(plan.estimator))
+    settings, cost = first_settings(plan.estimator), fit_cost(plan.estimator, plan.data.X)
+    problem = Problem(plan.space, rng, plan.population_size, settings, cost)
     toolbox, turn = _make_toolbox(plan.toolbox, problem)
     tuning = bool(plan.space.params.genes)
     scoring = Scoring(plan.estimator, plan.scoring, plan.data, toolbox.smooth, tuning)

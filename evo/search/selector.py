@@ -56,7 +56,7 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
     (178, 3)
     """
 
-    _default_population, _default_evaluations = 30, 1000
+    default_population, default_evaluations = 30, 1000
 
     def __init__(
         self,

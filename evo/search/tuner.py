@@ -77,7 +77,7 @@ class GeneticSearchCV(GeneticSearchBase):
     60
     """
 
-    _default_population, _default_evaluations = 10, 60
+    default_population, default_evaluations = 10, 60
 
     def __init__(
         self,

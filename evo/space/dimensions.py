@@ -43,10 +43,6 @@ class Dimension(ABC):
         """Count the leading genes that have an effect."""
         return len(alleles)
 
-    def bulk(self, alleles: Sequence[float]) -> float:
-        """Measure how large a model the setting makes; 0 if it has no bearing on that."""
-        return 0
-
 
 class Gene(Dimension):
     """A setting that is a single gene. The gene's value, its allele, is always a number."""

@@ -34,9 +34,6 @@ class Layers(Dimension):
     def n_active(self, alleles: Sequence[float]) -> int:
         return 1 + int(alleles[0])
 
-    def bulk(self, alleles: Sequence[float]) -> float:
-        return sum(self.decode(alleles))
-
     def decode(self, alleles: Sequence[float]) -> tuple[float, ...]:
         return tuple(alleles[1 : self.n_active(alleles)])
 

@@ -67,10 +67,6 @@ class ParamSpace:
                 positions += range(place.start, place.start + dimension.n_active(alleles[place]))
         return positions
 
-    def bulk(self, alleles: Sequence[float]) -> float:
-        """Measure how large a model the settings make, such as a network's hidden units."""
-        return sum(d.bulk(alleles[self._places[name]]) for name, d in self.dimensions.items())
-
     def canonical(self, alleles: Sequence[float]) -> tuple[float, ...]:
         """Reset the genes without effect, so that equal models have equal genes."""
         active = self.active(alleles)

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from evo.assessment import Holdout, OrderedSplit
-from evo.assessment.splits import shuffled_order
+from evo.assessment.splits import Holdout, OrderedSplit, shuffled_order
 from evo.errors import InputError
 
 

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evo.assessment import stability_index
-from evo.assessment.statistics import corrected_margin, jackknife_margin
+from evo.assessment.statistics import corrected_margin, jackknife_margin, stability_index
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ from evo import (
     GeneticSelectorCV,
     InputError,
     Integer,
+    Layers,
     Real,
     classic_toolbox,
     mlp_space,
@@ -154,6 +155,18 @@ def test_an_mlp_search_starts_from_the_estimators_own_network():
     assert results["params"][0].items() <= own.get_params().items()
     assert search.best_score_ > results["mean_test_score"][0] + 1
     assert search.best_params_.items() <= search.best_estimator_.get_params().items()
+
+
+def test_among_equal_networks_a_search_drifts_to_small_ones():
+    space = {"hidden_layer_sizes": Layers(Integer(1, 1), Integer(1, 200))}
+    settings = {"scoring": lambda *_: 0.0, "cv": 2, "max_evaluations": 40, "random_state": 0}
+
+    def mean_width(toolbox):
+        search = GeneticSearchCV(MLPRegressor(max_iter=1), space, toolbox=toolbox, **settings)
+        rows = search.set_params(refit=False).fit(*load_diabetes(return_X_y=True)).cv_results_
+        return np.mean([params["hidden_layer_sizes"] for params in rows["params"][10:]])
+
+    assert mean_width("informed") < mean_width("classic") / 2
 
 
 def test_a_joint_search_varies_both_parts():
