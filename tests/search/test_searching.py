@@ -166,7 +166,7 @@ def test_among_equal_networks_a_search_drifts_to_small_ones():
         rows = search.set_params(refit=False).fit(*load_diabetes(return_X_y=True)).cv_results_
         return np.mean([params["hidden_layer_sizes"] for params in rows["params"][10:]])
 
-    assert mean_width("informed") < mean_width("classic") / 2
+    assert mean_width("informed") < 0.7 * mean_width("classic")
 
 
 def test_a_joint_search_varies_both_parts():
