@@ -73,7 +73,7 @@ def compare(name: str, seed: int) -> dict[str, float]:
 
 def main() -> None:
     parser = protocol.parser(__doc__, data=False)
-    parser.add_argument("--seeds", type=int, nargs=2, default=[10, 19], metavar=("FIRST", "LAST"))
+    parser.add_argument("--seeds", type=int, nargs=2, default=[10, 29], metavar=("FIRST", "LAST"))
     parser.add_argument("--jobs", type=int, default=-1)
     arguments = parser.parse_args()
     first, last = arguments.seeds

@@ -82,6 +82,7 @@ def informed_toolbox(
         toolbox.register("select", informed.select_lean)
         toolbox.register("mutate", _sometimes, informed.mutate_lean, mutation_probability, rng=rng)
         toolbox.n_contenders = max(problem.population_size // 3, 2)  # only the winner counts
+        toolbox.n_finalists = 5
     else:
         toolbox.register("select", informed.select)
         toolbox.register("survive", informed.survive)
@@ -101,6 +102,7 @@ def nsga2_toolbox(problem: Problem, **settings: Any) -> Toolbox:
     The settings are those of `informed_toolbox`. The top fitness wins.
     """
     toolbox = informed_toolbox(problem, **settings)
+    toolbox.n_finalists = 0
     toolbox.register("survive", operators.nondominated)
     toolbox.register("select", operators.tournament, rng=problem.rng, ranked=True)
     if problem.space.masks:
@@ -134,7 +136,7 @@ def completed(toolbox: Any, problem: Problem) -> Toolbox:
         raise InputError(f"The toolbox lacks {', '.join(missing)}; it needs {', '.join(REQUIRED)}.")
     own = Toolbox()  # a copy, as the user's may be shared between searches
     own.n_children, own.smooth, own.propose = problem.population_size, False, None
-    own.n_contenders = problem.population_size
+    own.n_contenders, own.n_finalists = problem.population_size, 0
     params = problem.space.params
     own.register("mutate_params", operators.mutate_genes, rng=problem.rng, params=params)
     vars(own).update(vars(toolbox))

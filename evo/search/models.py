@@ -108,7 +108,7 @@ def default_space(estimator: Any, n_rows: int | None = None) -> dict[str, Dimens
     """Give the settings worth searching for a model of `MODELS`, or a pipeline that ends in one."""
     model = last_step(estimator)[1]
     space: dict[str, Dimension]
-    if isinstance(model, MLPClassifier | MLPRegressor):
+    if is_network(model):
         space = mlp_space()
     elif isinstance(model, SVC | SVR) and model.kernel != "linear":
         space = {"C": Real(0.1, 100, log=True), "gamma": Real(1e-4, 3, log=True)}
@@ -130,11 +130,16 @@ def default_space(estimator: Any, n_rows: int | None = None) -> dict[str, Dimens
     return for_last_step(space, estimator)
 
 
+def is_network(estimator: Any) -> bool:
+    """Tell whether an estimator is an MLP, or a pipeline that ends in one."""
+    return isinstance(last_step(estimator)[1], MLPClassifier | MLPRegressor)
+
+
 def first_settings(estimator: Any) -> list[dict[str, Any]]:
     """Give the settings to try first: the estimator's own, then any that often do well."""
-    own, (prefix, model) = estimator.get_params(), last_step(estimator)
+    own, prefix = estimator.get_params(), last_step(estimator)[0]
     names = "activation", "solver", "hidden_layer_sizes", "alpha", "learning_rate_init"
-    usual = NETWORKS if isinstance(model, MLPClassifier | MLPRegressor) else []
+    usual = NETWORKS if is_network(estimator) else []
     paths = [prefix + name for name in names]
     return [own, *(own | dict(zip(paths, values, strict=True)) for values in usual)]
 
@@ -142,7 +147,7 @@ def first_settings(estimator: Any) -> list[dict[str, Any]]:
 def fit_cost(estimator: Any, X: Any) -> Callable[[Mapping[str, Any]], float] | None:
     """Give a rough measure of a fit's time from its settings, for a network."""
     prefix, model = last_step(estimator)
-    if not isinstance(model, MLPClassifier | MLPRegressor):
+    if not is_network(model):
         return None
     n_inputs = X.shape[1] if getattr(X, "ndim", 0) == 2 else 1
 

@@ -16,6 +16,7 @@ from deap.tools import Logbook
 from sklearn.exceptions import FitFailedWarning
 
 from evo.backends import open_map
+from evo.engine.finalists import steadiest
 from evo.engine.global_random import seeded_globals
 from evo.engine.ledger import Journal, Ledger, Row
 from evo.engine.loop import Budget, Progress, evolve
@@ -27,7 +28,7 @@ from evo.objective.data import Data, Indices, columns_with_gaps
 from evo.objective.objective import Objective
 from evo.objective.quiet import quiet
 from evo.objective.scoring import Scoring
-from evo.search.models import first_settings, fit_cost
+from evo.search.models import first_settings, fit_cost, is_network
 from evo.search.prior import find_prior
 from evo.space import Candidate, Space
 
@@ -75,12 +76,16 @@ def run_search(
     toolbox, turn = _make_toolbox(plan.toolbox, problem)
     tuning = bool(plan.space.params.genes)
     scoring = Scoring(plan.estimator, plan.scoring, plan.data, toolbox.smooth, tuning)
+    splits = list(plan.splits)
+    if has_finalists := toolbox.n_finalists and not top_score and is_network(plan.estimator):
+        trained = np.unique(np.concatenate([train for train, _ in splits]))
+        splits.append((trained, trained))
     objective = Objective(
-        plan.estimator, plan.space.params, plan.data, plan.splits, scoring, plan.seed, plan.fast
+        plan.estimator, plan.space.params, plan.data, splits, scoring, plan.seed, plan.fast
     )
     ledger = Ledger(toolbox, len(plan.splits), journal, plan.racing, deadline)
     if plan.space.masks:
-        problem.find_prior = partial(find_prior, problem, objective.folds, ledger)
+        problem.find_prior = partial(find_prior, problem, objective.folds[: ledger.n_folds], ledger)
     proposes = toolbox.propose and budget.max_evaluations > 1
     if proposes:  # keep a row free for it
         budget = replace(budget, max_evaluations=budget.max_evaluations - 1)
@@ -93,6 +98,8 @@ def run_search(
             toolbox, problem, ledger, budget, on_generation, turn
         )
         favourite = None
+        if has_finalists:
+            favourite = steadiest(ledger, toolbox.n_finalists, all_rows=ledger.n_folds)
         if proposes and population:
             with turn():
                 individual, floor = toolbox.propose(population)
@@ -168,13 +175,13 @@ def _report_failures(ledger: Ledger, objective: Objective) -> None:
 
 
 def _confirmed_winner(
-    ledger: Ledger, objective: Objective, proposal: Candidate | None, top_score: bool
+    ledger: Ledger, objective: Objective, favourite: Candidate | None, top_score: bool
 ) -> Row:
     """Pick the winner and have scikit-learn itself score it, until a pick stands."""
 
     def merit(row: Row) -> tuple[float, ...]:
         first = row.score if top_score else row.fitness
-        return row.candidate == proposal, first, row.fitness, -row.candidate.n_features
+        return row.candidate == favourite, first, row.fitness, -row.candidate.n_features
 
     confirmed: set[Candidate] = set()
     while rows := [row for row in ledger.rows.values() if row.status == "complete"]:
@@ -187,7 +194,7 @@ def _confirmed_winner(
         winner = ledger.revise(winner, results)
         # Near-ties may move a fitness a little; only a promised top score has to be checked again.
         by_score = top_score or not objective.scoring.smooth
-        if winner.status == "complete" and (winner.candidate == proposal or not by_score):
+        if winner.status == "complete" and (winner.candidate == favourite or not by_score):
             return winner
     error = next(result.error for result in results.values() if result.error)
     raise RunError(f"scikit-learn could not fit any candidate; the last failed with {error}")

@@ -169,6 +169,26 @@ def test_among_equal_networks_a_search_drifts_to_small_ones():
     assert mean_width("informed") < 0.7 * mean_width("classic")
 
 
+class Erratic(MLPRegressor):
+    """A smaller ``alpha`` scores a little better, but under 0.5 it fails when it has all rows."""
+
+    def fit(self, X, y):
+        self.sound_ = self.alpha >= 0.5 or len(X) < 442
+        return self
+
+    def score(self, X, y):
+        return 0.5 - self.alpha / 100 if self.sound_ else 0.0
+
+
+@pytest.mark.parametrize(("winner", "alpha"), [("auto", 0.6), ("top_score", 0.1)])
+def test_a_network_that_breaks_down_on_all_rows_does_not_win(winner, alpha):
+    search = GeneticSearchCV(Erratic(), {"alpha": [0.1, 0.3, 0.6, 0.9]}, winner=winner)
+    search.fit(*load_diabetes(return_X_y=True))
+    assert search.best_params_ == {"alpha": alpha}
+    assert search.best_score_ == pytest.approx(0.5 - alpha / 100)
+    assert "split5_test_score" not in search.cv_results_
+
+
 def test_a_joint_search_varies_both_parts():
     search = select(param_space={"C": Real(0.01, 100, log=True)}, max_evaluations=80)
     later = pd.DataFrame(search.cv_results_).query("generation > 0")
