@@ -1,6 +1,7 @@
 """Rows that must stay on one side of every split: a user's groups, and copies of a row."""
 
 import re
+import shlex
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,9 @@ import pandas as pd
 from evo.data.cells import Cells
 from evo.data.columns import find_column, matching
 from evo.errors import InputError
+
+NUMBERED = r"(.+)[_-]\d+$"  # as in S01_1 and S01_2
+FEWEST_SUBJECTS = 8  # fewer stems are more likely classes or batches
 
 
 def split_groups_flag(columns: pd.Index, spec: str | int) -> tuple[str, str | None]:
@@ -37,6 +41,19 @@ def read_groups(cells: Cells, name: str, pattern: str | None, rows: np.ndarray) 
     if len(set(groups)) < 2:
         raise InputError(f"--groups puts every row in one group, '{groups[0]}'")
     return np.array(groups)
+
+
+def suggest_groups(frame: pd.DataFrame, identifiers: list[str]) -> list[str]:
+    """Notes on identifiers that seem to number the rows of each subject."""
+    notes = []
+    for name in identifiers[:5]:
+        stems = frame[name].head(2000).dropna().astype(str).str.strip().str.extract(NUMBERED)[0]
+        if stems.notna().all() and FEWEST_SUBJECTS <= stems.nunique() <= len(stems) / 2:
+            notes.append(
+                f"'{name}' seems to number several rows of each subject. If so, the score is too "
+                f"high without --groups {shlex.quote(f'{name}:{NUMBERED}')}"
+            )
+    return notes
 
 
 def row_codes(X: pd.DataFrame) -> np.ndarray:

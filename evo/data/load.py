@@ -10,7 +10,14 @@ import pandas as pd
 from evo.data.cells import Cells
 from evo.data.columns import find_columns, name_key, non_features, plain_identifiers
 from evo.data.dataset import IGNORED, NUMBER, TARGET, Dataset, Schema
-from evo.data.groups import beyond_chance, read_groups, row_codes, split_groups_flag, tie_copies
+from evo.data.groups import (
+    beyond_chance,
+    read_groups,
+    row_codes,
+    split_groups_flag,
+    suggest_groups,
+    tie_copies,
+)
 from evo.data.leaks import near_target
 from evo.data.sources import read_table
 from evo.data.table import ReadOptions, Table, listing
@@ -105,6 +112,8 @@ def load_dataset(
 
     ties = None if group_name is None else read_groups(cells, group_name, pattern, rows)
     group_names = frozenset(() if ties is None else ties.tolist())
+    if ties is None:
+        notes += suggest_groups(table.frame, [c for c, why in unfit.items() if "identifier" in why])
     codes = row_codes(X)
     n_duplicates = len(X) - int(codes.max()) - 1
     if n_duplicates and beyond_chance(X, codes):
