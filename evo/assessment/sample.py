@@ -11,8 +11,6 @@ from evo.objective.estimators import configured, fit
 from evo.objective.quiet import quiet
 from evo.objective.scoring import call_scorer
 
-JACKKNIFE_BLOCKS = 10
-
 
 class Sample(Data):
     """Rows with their labels, groups and weights."""
@@ -32,12 +30,6 @@ class Sample(Data):
     def score(self, model: Any, scorer: Any) -> float:
         with quiet:  # a small part may lack a class, or score NaN
             return float(call_scorer(scorer, model, self.X, self.y, self.weights))
-
-    def less_each_block(self) -> list["Sample"]:
-        """The jackknife's samples. Blocks interleave, as rows may be sorted by class."""
-        blocks = group_codes(self.groups, len(self.y)) % JACKKNIFE_BLOCKS
-        others = [np.flatnonzero(blocks != block) for block in np.unique(blocks)]
-        return [self.rows(rows) for rows in others if len(rows)]
 
 
 def balanced_credits(sample: Sample, tests: list[np.ndarray]) -> np.ndarray | None:

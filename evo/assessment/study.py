@@ -9,6 +9,7 @@ from sklearn.base import clone
 from sklearn.metrics import check_scoring
 
 from evo.assessment.baselines import guessers, random_masks, tuner_like
+from evo.assessment.jackknife import jackknife_scores
 from evo.assessment.plan import Trial
 from evo.assessment.progress import Beacon
 from evo.assessment.sample import Sample
@@ -136,5 +137,6 @@ class Study:
         scorer, test = check_scoring(model, self.scoring), self.sample.rows(trial.test)
         if trial.credits is not None:
             return np.array([trial.credits @ (model.predict(test.X) == test.y)])
-        parts = [test, *(test.less_each_block() if self.jackknife else [])]
-        return np.array([part.score(model, scorer) for part in parts])
+        if self.jackknife:
+            return jackknife_scores(model, scorer, test)
+        return np.array([test.score(model, scorer)])

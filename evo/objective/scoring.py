@@ -85,8 +85,7 @@ class Scoring:
             own = getattr(type(last_step(estimator)[1]), "score", None)
             scoring = OWN_SCORES.get(own)
         self.scorer = check_scoring(estimator, scoring)
-        # Any other callable may look at the estimator or at X.
-        self.needs_only_predictions = type(self.scorer) is type(get_scorer("accuracy"))
+        self.needs_only_predictions = needs_only_predictions(self.scorer)
         quick = ERRORS if data.classes is None else ACCURACIES
         known = isinstance(scoring, str) and scoring in quick and data.targets is not None
         self.metric = scoring if known else None
@@ -122,6 +121,11 @@ class Scoring:
         if self.tuning:  # settings such as C change the scale of the leads, which is no merit
             sharpness = RELATIVE_SHARPNESS / (abs(lead).mean() or 1)
         return expit(sharpness * lead) * (truth >= 0)
+
+
+def needs_only_predictions(scorer: Any) -> bool:
+    """Tell a scorer of ``make_scorer`` from a callable that may look at the estimator or at X."""
+    return type(scorer) is type(get_scorer("accuracy"))
 
 
 def call_scorer(scorer: Any, model: Any, X: Any, y: Any, weights: Any) -> float:

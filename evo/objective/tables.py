@@ -79,13 +79,18 @@ class Tables:
 
     def __init__(self, steps: list[Any], X: Any) -> None:
         self.pipeline = make_pipeline(*steps, "passthrough")
-        self.X = X
+        self.X = self._given = X
+        # scikit-learn checks a DataFrame column by column, which is slow for a wide one.
+        if hasattr(X, "iloc") and X.ndim == 2 and set(X.dtypes) == {np.dtype(float)}:
+            parts = self.pipeline.get_params().values()
+            if not any(isinstance(part, ColumnTransformer) for part in parts):
+                self.X = X.to_numpy()
         self._prepared: dict[Fold, tuple[Table, Indices | None] | None] = {}
         self._room = SPARE_BYTES + 2 * 8 * np.prod(np.shape(X))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Leave the prepared folds behind: they are larger than the data."""
-        return Tables, ([step for _, step in self.pipeline.steps[:-1]], self.X)
+        return Tables, ([step for _, step in self.pipeline.steps[:-1]], self._given)
 
     def obstacle(self, first: Fold) -> str:
         """Say why the folds cannot be prepared; an empty text if they can."""

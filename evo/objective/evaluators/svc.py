@@ -13,7 +13,7 @@ from evo.objective.kernels import svm
 from evo.objective.predictions import Computed, Values
 from evo.objective.tables import Table
 
-CACHE_BYTES = 150_000_000  # for kernel rows
+CACHE_BYTES = 180_000_000  # for kernel rows
 
 
 def _class_weights(value: Any) -> bool:
