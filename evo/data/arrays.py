@@ -39,7 +39,7 @@ def read_matlab(data: bytes, options: ReadOptions) -> Table:
     variables = whosmat(io.BytesIO(data))
     for _, shape, _ in variables:
         check_shape(max(shape, default=0), prod(sorted(shape)[:-1]))
-    stored = loadmat(io.BytesIO(data), simplify_cells=True)
+    stored = loadmat(io.BytesIO(data), simplify_cells=True, spmatrix=False)
     arrays = {}
     for name, _, _ in variables:
         fields = stored[name] if isinstance(stored[name], dict) else {name: stored[name]}

@@ -112,6 +112,11 @@ def default_space(estimator: Any, n_rows: int | None = None) -> dict[str, Dimens
         space = mlp_space()
     elif isinstance(model, SVC | SVR) and model.kernel != "linear":
         space = {"C": Real(0.1, 100, log=True), "gamma": Real(1e-4, 3, log=True)}
+    elif isinstance(model, LogisticRegression) and model.get_params().get("C") in (
+        None,
+        "deprecated",
+    ):
+        space = {"alpha": Real(0.1, 1e3, log=True)}  # 1 / C, from scikit-learn 1.10
     elif isinstance(model, SVC | SVR | LogisticRegression):
         space = {"C": Real(1e-3, 10, log=True)}
     elif isinstance(model, KNeighborsClassifier | KNeighborsRegressor):

@@ -1,5 +1,6 @@
 """Real files, against the readings that their authors describe."""
 
+import io
 import tarfile
 
 import numpy as np
@@ -33,6 +34,6 @@ def test_hue_histograms_match_the_fruits_360_features(public_data):
     with tarfile.open(public_data / "fruits360/images.tar.gz") as archive:
         for member in archive:
             if member.name in expected:
-                image = Image.open(archive.extractfile(member))
+                image = Image.open(io.BytesIO(archive.extractfile(member).read()))
                 np.testing.assert_array_equal(hue_histogram(image), expected.pop(member.name))
     assert not expected

@@ -9,7 +9,7 @@ ESTIMATORS = [
     GeneticSelectorCV(LogisticRegression(), **TINY),
     GeneticSelectorCV(Ridge(), **TINY),
     GeneticSelectorCV(**TINY),
-    GeneticSearchCV(LogisticRegression(), {"C": Real(0.5, 2)}, **TINY),
+    GeneticSearchCV(LogisticRegression(), {"tol": Real(1e-5, 1e-4)}, **TINY),
     GeneticSearchCV(Ridge(), {"alpha": Real(0.01, 0.1)}, **TINY),
 ]
 

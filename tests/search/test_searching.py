@@ -26,7 +26,7 @@ from evo import (
     classic_toolbox,
     mlp_space,
 )
-from evo.search.models import make_model, plain_model
+from evo.search.models import MODELS, make_model, plain_model
 from evo.search.prior import _choose
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -187,6 +187,16 @@ def test_a_network_that_breaks_down_on_all_rows_does_not_win(winner, alpha):
     assert search.best_params_ == {"alpha": alpha}
     assert search.best_score_ == pytest.approx(0.5 - alpha / 100)
     assert "split5_test_score" not in search.cv_results_
+
+
+@pytest.mark.filterwarnings("error::FutureWarning")
+@pytest.mark.parametrize("name", MODELS)
+def test_every_default_space_uses_current_settings(name):
+    data, target = load_iris(return_X_y=True)
+    model = make_model(name, "classification" if MODELS[name][0] else "regression", data)
+    search = GeneticSearchCV(model, max_evaluations=2, cv=2, random_state=0).fit(data, target)
+    assert search.best_params_
+    assert search.best_params_.items() <= search.best_estimator_.get_params().items()
 
 
 def test_a_joint_search_varies_both_parts():
