@@ -7,6 +7,7 @@ import contextlib
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 from typing import Any
@@ -65,7 +66,7 @@ class Worker:
     def release(self) -> None:
         """Free the worker's functions, and keep it for a later search."""
         with contextlib.suppress(OSError):
-            self._pipe.send(["free"])
+            self._send("free")
             self._unpacked.clear()
             spare_workers.append(self)
 
@@ -81,9 +82,13 @@ class Worker:
                 os.kill(self._process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
             self._process.join()
 
+    def _send(self, *request: Any) -> None:
+        # A failed `send` leaves a buffer in its traceback, whose collection can crash Python 3.12.
+        self._pipe.send_bytes(pickle.dumps(request))
+
     def _ask(self, *request: Any) -> bytes:
         try:
-            self._pipe.send(request)
+            self._send(*request)
             # A child of a dead worker can hold the pipe open, so its end proves too little.
             while not self._pipe.poll(1):
                 if not self._process.is_alive():

@@ -63,7 +63,8 @@ class Agent:
         self._suspended_since: dict[int, float | None] = {}  # for each living worker
 
     def run(self) -> None:
-        os.environ.update(ONE_THREAD_ENVIRONMENT)
+        # Forking is safe only without threads, and pyarrow's allocator would start one.
+        os.environ.update(ONE_THREAD_ENVIRONMENT, JE_ARROW_MALLOC_CONF="background_thread:false")
         with contextlib.suppress(PermissionError):  # it leads a group already
             os.setpgid(0, 0)
         for number in (signal.SIGTERM, signal.SIGHUP):
