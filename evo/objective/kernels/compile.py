@@ -13,6 +13,9 @@ OPTIONS: dict[str, Any] = {
     "fastmath": {"contract", "reassoc", "nsz"},
     "error_model": "numpy",
     "nogil": True,
+    # Otherwise a caller exports its own copy of a kernel, optimised again to round differently,
+    # and the order of compiling and of loading from the cache decides which copy runs.
+    "forceinline": True,
 }
 
 
