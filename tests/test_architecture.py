@@ -11,6 +11,8 @@ LAYERS = [
     {"errors", "fold_result", "task"},
     {"space", "backends", "data"},
     {"engine", "objective"},
+    {"models"},
+    {"method"},
     {"search"},
     {"assessment"},
     {"report"},

@@ -12,9 +12,9 @@ from evo.assessment.splits import OrderedSplit, ShuffledFolds
 from evo.data import Dataset
 from evo.data.columns import find_columns
 from evo.errors import InputError
+from evo.models import default_space, make_model
 from evo.report.findings import scoring_name, series
 from evo.report.folder import BUDGETS
-from evo.search.models import default_space, make_model
 
 Settings = dict[str, Any]
 _PASSED_ON = ("scoring", "population_size", "toolbox", "racing", "fast", *BUDGETS)

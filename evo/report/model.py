@@ -9,7 +9,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 
 from evo.errors import InputError
-from evo.search.models import plain_model
+from evo.models import plain_model
 
 # What evo's models hold beyond the types that skops trusts by itself.
 TRUSTED = [

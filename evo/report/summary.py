@@ -10,8 +10,8 @@ import numpy as np
 
 from evo import __version__
 from evo.assessment import Assessment
+from evo.models import plain_model
 from evo.report.spectra import chosen_runs
-from evo.search.models import plain_model
 
 LIBRARIES = ("scikit-learn", "numpy", "scipy", "pandas", "numba", "deap", "skops")
 

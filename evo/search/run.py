@@ -24,11 +24,11 @@ from evo.engine.problem import Problem
 from evo.engine.racing import run_task
 from evo.engine.toolboxes import TOOLBOXES, completed
 from evo.errors import InputError, RunError
+from evo.models import first_settings, fit_cost, is_network
 from evo.objective.data import Data, Indices, columns_with_gaps
 from evo.objective.objective import Objective
 from evo.objective.quiet import quiet
 from evo.objective.scoring import Scoring
-from evo.search.models import first_settings, fit_cost, is_network
 from evo.search.prior import find_prior
 from evo.space import Candidate, Space
 

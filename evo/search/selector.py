@@ -12,13 +12,14 @@ from sklearn.utils import TransformerTags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evo.errors import InputError
+from evo.models import for_last_step, make_model
 from evo.objective.data import Data, Indices, columns_with_gaps, take
 from evo.objective.estimators import last_step
 from evo.search import inputs
 from evo.search.base import GeneticSearchBase
-from evo.search.models import for_last_step, guess_task, make_model
 from evo.search.results import pareto_front
 from evo.space import MaskSpace
+from evo.task import guess_task
 
 
 class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):

@@ -3,9 +3,10 @@
 from typing import Any
 
 from evo.errors import InputError
+from evo.models import default_space, for_last_step, make_model
 from evo.search import inputs
 from evo.search.base import GeneticSearchBase
-from evo.search.models import default_space, for_last_step, guess_task, make_model
+from evo.task import guess_task
 
 
 class GeneticSearchCV(GeneticSearchBase):

@@ -22,10 +22,10 @@ from evo.assessment.study import Study
 from evo.cli import configure
 from evo.cli import run as run_module
 from evo.data import load_dataset
+from evo.models import default_space
 from evo.report import files
 from evo.report.findings import findings
 from evo.report.model import load_model
-from evo.search.models import default_space
 from evo.search.progress import announce_compiling
 
 QUICK = ["--max-evaluations", 12, "--jobs", 1, "--outer-cv", 2, "--cv", 2]

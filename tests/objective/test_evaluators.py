@@ -20,6 +20,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, Normalizer, RobustScaler, StandardScaler
 from sklearn.svm import SVC
 
+from evo.models import make_model
 from evo.objective import tables
 from evo.objective.adapters import ScaledMLP
 from evo.objective.data import take
@@ -30,7 +31,6 @@ from evo.objective.objective import Objective
 from evo.objective.predictions import Computed
 from evo.objective.scoring import Scoring
 from evo.search.inputs import make_data
-from evo.search.models import make_model
 from evo.space import Candidate, ParamSpace
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

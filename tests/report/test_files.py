@@ -9,12 +9,12 @@ import skops.io
 from sklearn.preprocessing import FunctionTransformer
 
 from evo.errors import InputError
+from evo.models import MODELS, make_model
 from evo.report.findings import verdict
 from evo.report.folder import open_run, read_summary
 from evo.report.model import dump_model, load_model
 from evo.report.spectra import chosen_runs
 from evo.report.tables import csv_bytes
-from evo.search.models import MODELS, make_model
 
 TASKS = ("classification", "regression")
 IDENTITY = {"data_hash": "abc", "settings": {"seed": 0}}

@@ -26,7 +26,7 @@ from evo import (
     classic_toolbox,
     mlp_space,
 )
-from evo.search.models import MODELS, make_model, plain_model
+from evo.models import MODELS, make_model, plain_model
 from evo.search.prior import _choose
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

@@ -25,7 +25,6 @@ from evo.objective.adapters import Adapter, CappedPLS, ScaledMLP, ScaledSVR
 from evo.objective.data import columns_with_gaps
 from evo.objective.estimators import last_step
 from evo.space import Categorical, Dimension, Integer, Real, mlp_space
-from evo.task import are_class_codes
 
 MAX_CATEGORIES = 50  # of one text column; rarer ones share a code
 LBFGS_COST = 4  # of a weight, against Adam and SGD; SciPy's own steps take most of the time
@@ -52,16 +51,6 @@ NETWORKS = [
     ("logistic", "lbfgs", (16,), 0.03, 1e-3),
     ("relu", "adam", (32,), 0.03, 0.01),
 ]
-
-
-def guess_task(y: Any) -> str:
-    """Take numbers for a quantity, unless they are whole and repeat as class codes do."""
-    y = np.asarray(y)
-    if y.dtype.kind not in "iuf":
-        return "classification"
-    counts = np.unique(y, return_counts=True)[1]
-    codes = not (y % 1).any() and (len(counts) <= 2 or are_class_codes(counts))
-    return "classification" if codes else "regression"
 
 
 def make_model(name: str | None, task: str, X: Any) -> Pipeline:
