@@ -24,7 +24,8 @@ SCALERS = (
     preprocessing.MaxAbsScaler,
     preprocessing.RobustScaler,
 )
-Table = NDArray[np.floating[Any]]
+Prepared = NDArray[np.floating[Any]]  # a fold's preprocessed columns, (n_columns, n_train + n_test)
+Table = Prepared
 
 
 def steps_before_model(estimator: Any) -> list[Any]:
@@ -85,7 +86,7 @@ class Tables:
             parts = self.pipeline.get_params().values()
             if not any(isinstance(part, ColumnTransformer) for part in parts):
                 self.X = X.to_numpy()
-        self._prepared: dict[Fold, tuple[Table, Indices | None] | None] = {}
+        self._prepared: dict[Fold, tuple[Prepared, Indices | None] | None] = {}
         self._room = SPARE_BYTES + 2 * 8 * np.prod(np.shape(X))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -105,7 +106,7 @@ class Tables:
             return "the model's input is not an array of finite numbers"
         return ""
 
-    def get(self, fold: Fold, columns: Indices | None) -> Table | None:
+    def get(self, fold: Fold, columns: Indices | None) -> Prepared | None:
         """Give the table, or None where only the whole pipeline can say what happens."""
         if fold not in self._prepared and self._room > 0:
             found = self._prepared[fold] = self._prepare(fold, None)
@@ -122,7 +123,9 @@ class Tables:
             columns = chosen[origins].nonzero()[0]
         return table.take(columns, axis=0) if len(columns) else None
 
-    def _prepare(self, fold: Fold, columns: Indices | None) -> tuple[Table, Indices | None] | None:
+    def _prepare(
+        self, fold: Fold, columns: Indices | None
+    ) -> tuple[Prepared, Indices | None] | None:
         X, pipeline = take(self.X, None, columns), clone(self.pipeline)
         try:
             parts = [pipeline.fit_transform(take(X, fold.train))]

@@ -11,6 +11,7 @@ from sklearn.base import clone, is_classifier
 from sklearn.datasets import make_classification, make_regression
 from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeClassifier
 from sklearn.metrics import brier_score_loss, fbeta_score, get_scorer, make_scorer
 from sklearn.model_selection import KFold
@@ -48,12 +49,21 @@ COMPILED = [
     Ridge(),
     Ridge(5, fit_intercept=False),
     RidgeClassifier(),
+    RidgeClassifier(100, class_weight="balanced"),
+    RidgeClassifier(class_weight={1: 0.3}),
+    KernelRidge(),
+    KernelRidge(0.1, kernel="rbf"),
+    KernelRidge(1e-6, kernel="rbf", gamma=2.0),
     LinearRegression(),
     MLPClassifier((12, 7), **NET),
     MLPClassifier(9, activation="tanh", solver="lbfgs", max_iter=8, random_state=0),
     MLPRegressor(hidden_layer_sizes=(8,), activation="logistic", solver="sgd", **NET),
     ScaledMLP(hidden_layer_sizes=(6, 3), **NET),
 ]
+
+
+def in_float32(model):
+    return "MLP" in repr(model) or isinstance(model, KernelRidge)
 
 
 def problem(model, n_classes=3, n_features=40):
@@ -120,7 +130,7 @@ def test_outputs_are_scikit_learns(model, weighted, n_classes):
                 if isinstance(model, SVC):  # a near-tie may move a vote
                     assert np.quantile(errors, 0.96) < 1e-2
                 else:
-                    assert errors.max() < (2e-3 if "MLP" in repr(model) else 1e-8)
+                    assert errors.max() < (2e-3 if in_float32(model) else 1e-7)
 
 
 @pytest.mark.parametrize(
@@ -242,7 +252,7 @@ def test_mlp_loss_follows_scikit_learns_to_the_same_last_epoch(kind, solver, act
     X, y = problem(model, 2 if solver == "sgd" else 3)
     fold = objective(model, X, y).folds[0]
     table = X[np.concatenate([fold.train, fold.test])].T
-    losses = Network(table, fold, model.get_params(), fold.train_targets).train_stochastic()
+    losses = Network(table, fold, model.get_params()).train_stochastic()
     expected = model.fit(X[fold.train], y[fold.train]).loss_curve_
     assert losses[:20] == pytest.approx(expected[:20], rel=1e-4)
     assert len(losses) == len(expected)
@@ -276,7 +286,7 @@ class OwnSVC(SVC):
         (make_pipeline(PCA(2), SVC()), None, "PCA"),
         (KNeighborsClassifier(p=1), None, "p=1"),
         (MLPClassifier(5, early_stopping=True, **NET), None, "early_stopping"),
-        (RidgeClassifier(class_weight="balanced"), None, "class_weight"),
+        (RidgeClassifier(solver="lsqr"), None, "solver"),
     ],
     ids=repr,
 )

@@ -9,10 +9,11 @@ from typing import Any, ClassVar
 
 from evo.objective.data import Fold
 from evo.objective.predictions import Computed
-from evo.objective.tables import Table
+from evo.objective.tables import Prepared
 
 Settings = dict[str, Any]
 Rule = Callable[[Any], bool]
+Rules = dict[str, Rule]
 
 
 class Unsupported(Exception):
@@ -31,9 +32,9 @@ class Compiled(ABC):
         must be at its default, so one that scikit-learn adds later is safe.
     """
 
-    name: ClassVar[str]
-    models: ClassVar[tuple[type, ...]]
-    rules: ClassVar[dict[str, Rule]]
+    name: str
+    models: tuple[type, ...]
+    rules: ClassVar[Rules]
 
     def obstacle(self, model: type, settings: Settings) -> str:
         """Name the first of ``settings`` that is not reproduced; an empty text if none."""
@@ -43,7 +44,7 @@ class Compiled(ABC):
         return ""
 
     @abstractmethod
-    def predict(self, table: Table, fold: Fold, settings: Settings) -> Computed:
+    def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
         """Fit and predict, or raise `Unsupported`.
 
         ``table`` has shape (n_features, n_train + n_test), is finite, and must not be changed.

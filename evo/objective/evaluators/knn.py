@@ -7,10 +7,10 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from evo.objective.data import Fold
 from evo.objective.evaluators import compiled as rule
-from evo.objective.evaluators.compiled import Compiled, Rule, Settings, Unsupported
+from evo.objective.evaluators.compiled import Compiled, Rules, Settings, Unsupported
 from evo.objective.kernels import neighbors
 from evo.objective.predictions import Computed
-from evo.objective.tables import Table
+from evo.objective.tables import Prepared
 
 BLOCK = 512  # rows on each side of one matrix product, so that it stays in the CPU's cache
 
@@ -20,7 +20,7 @@ class CompiledNeighbors(Compiled):
 
     name = "compiled k-NN"
     models = (KNeighborsClassifier, KNeighborsRegressor)
-    rules: ClassVar[dict[str, Rule]] = {
+    rules: ClassVar[Rules] = {
         "n_neighbors": rule.whole,
         "weights": rule.one_of("uniform", "distance"),
         "metric": rule.one_of("minkowski", "euclidean"),
@@ -29,7 +29,7 @@ class CompiledNeighbors(Compiled):
         "n_jobs": lambda value: value is None or isinstance(value, int),
     }
 
-    def predict(self, table: Table, fold: Fold, settings: Settings) -> Computed:
+    def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
         n_train, n_test, k = len(fold.train), len(fold.test), settings["n_neighbors"]
         tree_is_faster = n_train > 1000 * 1.5 ** min(len(table), 20)
         if k > n_train or tree_is_faster:

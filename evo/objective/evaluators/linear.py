@@ -3,14 +3,16 @@
 from typing import ClassVar
 
 import numpy as np
-from scipy.linalg import lapack
 from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
 
 from evo.objective.data import Fold
 from evo.objective.evaluators import compiled as rule
-from evo.objective.evaluators.compiled import Compiled, Rule, Settings, Unsupported
-from evo.objective.predictions import Computed
-from evo.objective.tables import Table
+from evo.objective.evaluators.cholesky import solve
+from evo.objective.evaluators.compiled import Compiled, Rules, Settings
+from evo.objective.evaluators.weights import is_class_weight, row_weights
+from evo.objective.per_fold import per_fold
+from evo.objective.predictions import Computed, Values
+from evo.objective.tables import Prepared
 
 MIN_PIVOT = 1e-9  # relative to the largest diagonal entry; below it, Cholesky is too inexact
 
@@ -20,37 +22,52 @@ class CompiledLinear(Compiled):
 
     name = "closed-form linear model"
     models = (Ridge, RidgeClassifier, LinearRegression)
-    rules: ClassVar[dict[str, Rule]] = {
+    rules: ClassVar[Rules] = {
         "alpha": rule.non_negative,
+        "class_weight": is_class_weight,
         "fit_intercept": rule.boolean,
         "copy_X": rule.boolean,
         "solver": rule.one_of("auto", "cholesky", "svd"),
         "random_state": rule.seed,
     }
 
-    def predict(self, table: Table, fold: Fold, settings: Settings) -> Computed:
-        n, weights, Y = len(fold.train), fold.train_weights, fold.train_targets
-        classifying = fold.data.classes is not None
-        if classifying:
-            n_classes = len(fold.present)
-            Y = 2.0 * Y - 1 if n_classes == 2 else 2 * np.eye(n_classes)[Y] - 1
-        offset = 0.0
+    def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
+        n, Y, alpha = len(fold.train), _outputs(fold), settings.get("alpha", 0)
+        weights = row_weights(fold, settings.get("class_weight"))
+        offset: Values | float = 0.0
         if settings["fit_intercept"]:
-            shares = np.full(n, 1 / n) if weights is None else weights / weights.sum()
+            shares = _equal_shares(fold) if weights is None else weights / weights.sum()
             table, offset = table - (table[:, :n] @ shares)[:, None], shares @ Y
         table = np.asarray(table, float)
         A, B = table[:, :n], Y - offset
         if weights is not None:
-            A, B = A * np.sqrt(weights), (B.T * np.sqrt(weights)).T
+            roots = np.sqrt(weights)
+            A, B = A * roots, (B.T * roots).T
 
         primal = len(A) <= n
         gram = A @ A.T if primal else A.T @ A
-        gram.flat[:: len(gram) + 1] += settings.get("alpha", 0)
-        factor, solution, failed = lapack.dposv(gram, A @ B if primal else B)
-        if failed or not factor.diagonal().min() ** 2 > MIN_PIVOT * gram.diagonal().max():
-            raise Unsupported
+        diagonal = gram.reshape(-1)[:: len(gram) + 1]
+        diagonal += alpha
+        min_pivot = MIN_PIVOT * diagonal.max()
+        # No pivot is below alpha, which mostly saves looking at them.
+        solution = solve(gram, A @ B if primal else B, min_pivot if alpha < min_pivot else 0)
         values = table[:, n:].T @ (solution if primal else A @ solution) + offset
-        if not classifying:
+        if fold.data.classes is None:
             return Computed(fold, values)
         chosen = (values > 0).astype(int) if values.ndim == 1 else values.argmax(axis=1)
         return Computed(fold, chosen, lambda: values)
+
+
+@per_fold
+def _outputs(fold: Fold) -> Values:
+    """Give what is regressed on: the quantity, or -1 and 1 for each class against the rest."""
+    y = fold.train_targets
+    if fold.data.classes is None:
+        return y
+    n_classes = len(fold.present)
+    return np.where(y if n_classes == 2 else y[:, None] == np.arange(n_classes), 1.0, -1.0)
+
+
+@per_fold
+def _equal_shares(fold: Fold) -> Values:
+    return np.full(len(fold.train), 1 / len(fold.train))

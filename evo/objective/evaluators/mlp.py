@@ -9,13 +9,12 @@ from scipy.optimize import minimize
 from scipy.special import expit, softmax
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
-from evo.objective.adapters import ScaledMLP
 from evo.objective.data import Fold
 from evo.objective.evaluators import compiled as rule
-from evo.objective.evaluators.compiled import Compiled, Rule, Settings, Unsupported
+from evo.objective.evaluators.compiled import Compiled, Rules, Settings, Unsupported
 from evo.objective.kernels import network
 from evo.objective.predictions import Computed, Values
-from evo.objective.tables import Table
+from evo.objective.tables import Prepared
 
 ACTIVATIONS = {
     "identity": network.IDENTITY,
@@ -38,8 +37,8 @@ class CompiledMLP(Compiled):
     """Trains from scikit-learn's initial weights, in its batch order, to its stopping rule."""
 
     name = "compiled MLP"
-    models: ClassVar[tuple[type, ...]] = (MLPClassifier, MLPRegressor)
-    rules: ClassVar[dict[str, Rule]] = {
+    models = (MLPClassifier, MLPRegressor)
+    rules: ClassVar[Rules] = {
         "hidden_layer_sizes": _widths,
         "activation": rule.one_of(*ACTIVATIONS),
         "solver": rule.one_of("adam", "sgd", "lbfgs"),
@@ -52,31 +51,19 @@ class CompiledMLP(Compiled):
         **dict.fromkeys(["shuffle", "nesterovs_momentum"], rule.boolean),
     }
 
-    def predict(self, table: Table, fold: Fold, settings: Settings) -> Computed:
-        z = Network(table, fold, settings, fold.train_targets).train_and_test()
+    def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
+        z = Network(table, fold, settings).train_and_test()
         if fold.data.classes is None:
             return Computed(fold, z[:, 0])
         proba = expit(z * [-1, 1]) if z.shape[1] == 1 else softmax(z, axis=1)
         return Computed(fold, proba.argmax(axis=1), proba=proba)
 
 
-class CompiledScaledMLP(CompiledMLP):
-    """The same for the ready-made regressor, which learns a standardised target."""
-
-    models = (ScaledMLP,)
-
-    def predict(self, table: Table, fold: Fold, settings: Settings) -> Computed:
-        y = fold.train_targets
-        mean, scale = y.mean(), y.std() if np.ptp(y) else 1.0
-        z = Network(table, fold, settings, (y - mean) / scale).train_and_test()
-        return Computed(fold, z[:, 0] * scale + mean)
-
-
 class Network:
     """One network's parameters and working memory."""
 
-    def __init__(self, table: Table, fold: Fold, settings: Settings, y: Values) -> None:
-        self.settings, self.n = settings, len(fold.train)
+    def __init__(self, table: Prepared, fold: Fold, settings: Settings) -> None:
+        self.settings, self.n, y = settings, len(fold.train), fold.train_targets
         if max(table.max(), -table.min(), abs(y).max()) > MAX_INPUT:
             raise Unsupported
         n_outputs, output = 1, network.IDENTITY

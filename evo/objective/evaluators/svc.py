@@ -4,22 +4,16 @@ from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.svm import SVC
-from sklearn.utils.class_weight import compute_class_weight
 
 from evo.objective.data import Fold
 from evo.objective.evaluators import compiled as rule
-from evo.objective.evaluators.compiled import Compiled, Rule, Settings, Unsupported
+from evo.objective.evaluators.compiled import Compiled, Rules, Settings, Unsupported
+from evo.objective.evaluators.weights import is_class_weight, row_weights
 from evo.objective.kernels import svm
 from evo.objective.predictions import Computed, Values
-from evo.objective.tables import Table
+from evo.objective.tables import Prepared
 
 CACHE_BYTES = 180_000_000  # for kernel rows
-
-
-def _class_weights(value: Any) -> bool:
-    if isinstance(value, dict):
-        return all(map(rule.positive, value.values()))
-    return rule.one_of(None, "balanced")(value)
 
 
 class CompiledSVC(Compiled):
@@ -27,11 +21,11 @@ class CompiledSVC(Compiled):
 
     name = "compiled SVC"
     models = (SVC,)
-    rules: ClassVar[dict[str, Rule]] = {
+    rules: ClassVar[Rules] = {
         "C": rule.positive,
         "gamma": lambda value: rule.one_of("scale", "auto")(value) or rule.positive(value),
         "kernel": rule.one_of("rbf", "linear"),
-        "class_weight": _class_weights,
+        "class_weight": is_class_weight,
         "tol": lambda value: rule.positive(value) and 1e-5 <= value <= 1e-3,
         "shrinking": rule.boolean,
         "cache_size": rule.positive,
@@ -40,7 +34,7 @@ class CompiledSVC(Compiled):
         "random_state": rule.seed,
     }
 
-    def predict(self, table: Table, fold: Fold, settings: Settings) -> Computed:
+    def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
         (n_features, n_rows), n_train = table.shape, len(fold.train)
         order, starts = fold.by_class
         rbf = settings["kernel"] == "rbf"
@@ -74,12 +68,9 @@ class CompiledSVC(Compiled):
 
 def _bounds(fold: Fold, settings: Settings) -> Values:
     """Give each training row's C."""
-    bounds = np.full(len(fold.train), float(settings["C"]))
-    if (given := settings["class_weight"]) is not None:
-        y = fold.labels[fold.train_targets]
-        bounds *= compute_class_weight(given, classes=fold.labels, y=y)[fold.train_targets]
-    if fold.train_weights is not None:
-        if fold.train_weights.min() <= 0:  # libsvm drops these rows, and maybe their class
-            raise Unsupported
-        bounds *= fold.train_weights
-    return bounds
+    weights = row_weights(fold, settings["class_weight"])
+    if weights is None:
+        return np.full(len(fold.train), float(settings["C"]))
+    if weights.min() <= 0:  # libsvm drops these rows, and maybe their class
+        raise Unsupported
+    return weights * float(settings["C"])

@@ -1,0 +1,68 @@
+"""``KernelRidge`` with an RBF or a linear kernel, in closed form."""
+
+from typing import ClassVar
+
+import numpy as np
+from sklearn.kernel_ridge import KernelRidge
+
+from evo.objective.data import Fold
+from evo.objective.evaluators import compiled as rule
+from evo.objective.evaluators.cholesky import solve
+from evo.objective.evaluators.compiled import Compiled, Rules, Settings, Unsupported
+from evo.objective.evaluators.linear import CompiledLinear
+from evo.objective.predictions import Computed, Values
+from evo.objective.tables import Prepared
+
+# Rounding moves the kernel's eigenvalues by about eps * sqrt(rows) * (1 + a row's squared norm).
+MAX_DRIFT = 3e-3  # of that, as a share of the penalty
+MIN_EXPONENT = -30.0  # smaller kernel values change nothing, and their products are slow
+
+
+class CompiledKernelRidge(Compiled):
+    """One Cholesky solve over the rows, in float32 where the penalty hides its rounding."""
+
+    name = "closed-form kernel ridge"
+    models = (KernelRidge,)
+    rules: ClassVar[Rules] = {
+        "alpha": rule.positive,
+        "gamma": lambda value: value is None or rule.positive(value),
+        "kernel": rule.one_of("rbf", "linear"),
+        "degree": rule.non_negative,
+        "coef0": rule.non_negative,
+    }
+
+    def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
+        alpha, weights, n = settings["alpha"], fold.train_weights, len(fold.train)
+        if settings["kernel"] == "linear":
+            return CompiledLinear().predict(table, fold, {"alpha": alpha, "fit_intercept": False})
+        if weights is not None and weights.min() <= 0:
+            raise Unsupported
+        penalties = alpha if weights is None else alpha / weights
+        least_penalty = alpha if weights is None else penalties.min()
+        gamma = settings["gamma"] or 1 / len(table)
+
+        kernel = _rbf(table, n, gamma, MAX_DRIFT * least_penalty)
+        kernel.reshape(-1)[: n * n : n + 1] = 1 + penalties
+        dual = solve(kernel[:n], fold.train_targets)
+        return Computed(fold, (kernel[n:] @ dual).astype(float))
+
+
+def _rbf(table: Prepared, n: int, gamma: float, max_drift: float) -> Values:
+    """Give the kernel of all rows with the n training rows, in the quickest type that will do."""
+    centred = table - table[:, :n].sum(axis=1, keepdims=True, dtype=float) / n
+    norms = gamma * np.einsum("ft,ft->t", centred, centred)
+    drift = n**0.5 * (1 + norms[:n].sum() / n)  # in units of eps
+    if not (drift * 2.0**-53 < max_drift and (reach := norms.max()) < 1e9):
+        raise Unsupported
+    dtype = np.float32 if drift * 2.0**-24 < max_drift and reach < 1e3 else np.float64
+
+    # With two more columns, one product gives -gamma |x - z|^2 = 2 gamma x.z - norm(x) - norm(z).
+    left = np.empty((len(table) + 2, len(norms)), dtype)
+    np.multiply(centred, (2 * gamma) ** 0.5, out=left[2:])
+    left[0], left[1] = -norms, 1
+    right = left[:, :n].copy()
+    right[0], right[1] = 1, left[0, :n]
+    exponents = left.T @ right
+    if -4 * reach < MIN_EXPONENT:
+        exponents.clip(MIN_EXPONENT, 0, out=exponents)
+    return np.exp(exponents, out=exponents)
