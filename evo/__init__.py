@@ -9,15 +9,11 @@ __version__ = "0.1.0"
 _MODULES = {
     "evo.assessment": ["Assessment", "assess"],
     "evo.data": ["hue_histogram", "load_dataset"],
-    "evo.engine.loop": ["Progress"],
+    "evo.engine.budget": ["Progress"],
     "evo.engine.problem": ["Problem"],
-    "evo.engine.toolboxes": [
-        "classic_toolbox",
-        "informed_toolbox",
-        "nsga2_toolbox",
-        "random_toolbox",
-    ],
+    "evo.engine.toolboxes": ["classic_toolbox", "random_toolbox"],
     "evo.errors": ["InputError", "RunError"],
+    "evo.method.toolboxes": ["informed_toolbox", "nsga2_toolbox"],
     "evo.report.plots": [
         "plot_baselines",
         "plot_fitness",
@@ -37,14 +33,14 @@ if TYPE_CHECKING:
     from evo.assessment import assess as assess
     from evo.data import hue_histogram as hue_histogram
     from evo.data import load_dataset as load_dataset
-    from evo.engine.loop import Progress as Progress
+    from evo.engine.budget import Progress as Progress
     from evo.engine.problem import Problem as Problem
     from evo.engine.toolboxes import classic_toolbox as classic_toolbox
-    from evo.engine.toolboxes import informed_toolbox as informed_toolbox
-    from evo.engine.toolboxes import nsga2_toolbox as nsga2_toolbox
     from evo.engine.toolboxes import random_toolbox as random_toolbox
     from evo.errors import InputError as InputError
     from evo.errors import RunError as RunError
+    from evo.method.toolboxes import informed_toolbox as informed_toolbox
+    from evo.method.toolboxes import nsga2_toolbox as nsga2_toolbox
     from evo.report.plots import plot_baselines as plot_baselines
     from evo.report.plots import plot_fitness as plot_fitness
     from evo.report.plots import plot_frequency as plot_frequency

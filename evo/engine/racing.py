@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -15,10 +16,19 @@ CONFIDENCE = 1.0  # standard errors by which a candidate must trail the bar to b
 
 
 Results = dict[int, FoldResult]
-Objective = Callable[[Candidate, int], FoldResult]
+ScoreFold = Callable[[Candidate, int], FoldResult]
 
 
-class Task(NamedTuple):
+class Status(StrEnum):
+    """Where a candidate stands. Only a complete one has a mean, and can win."""
+
+    UNFINISHED = "unfinished"
+    COMPLETE = "complete"
+    RACED_OUT = "raced out"
+    FAILED = "failed"
+
+
+class Heat(NamedTuple):
     """A candidate's folds, those of them that are done, and when to give up."""
 
     candidate: Candidate
@@ -27,28 +37,28 @@ class Task(NamedTuple):
     floors: Sequence[float] = ()  # the least total fitness that goes on after 1, 2, ... folds
     deadline: float = math.inf  # by the wall clock, which hosts share
 
-    def advance(self) -> tuple[str, int]:
+    def advance(self) -> tuple[Status, int]:
         """Give the status that the known results imply, and how many folds it rests on."""
         total = 0.0
         for count, fold in enumerate(self.folds):
             if 0 < count <= len(self.floors) and total < self.floors[count - 1]:
-                return "raced out", count
+                return Status.RACED_OUT, count
             if (result := self.done.get(fold)) is None:
-                return "unfinished", count
+                return Status.UNFINISHED, count
             if result.error:
-                return "failed", count + 1
+                return Status.FAILED, count + 1
             total += result.fitness
-        return "complete", len(self.folds)
+        return Status.COMPLETE, len(self.folds)
 
 
-def run_task(objective: Objective, task: Task) -> Results:
-    """Run folds until the task is settled or time is up, and return all its results."""
-    task = task._replace(done=dict(task.done))
+def run_heat(score: ScoreFold, heat: Heat) -> Results:
+    """Run folds until the heat is settled or time is up, and return all its results."""
+    heat = heat._replace(done=dict(heat.done))
     while True:
-        status, count = task.advance()
-        if status != "unfinished" or time.time() > task.deadline:
-            return task.done
-        task.done[task.folds[count]] = objective(task.candidate, task.folds[count])
+        status, count = heat.advance()
+        if status is not Status.UNFINISHED or time.time() > heat.deadline:
+            return heat.done
+        heat.done[heat.folds[count]] = score(heat.candidate, heat.folds[count])
 
 
 class Race:
@@ -74,5 +84,5 @@ class Race:
         self._offsets = ease.cumsum()[:-1] - CONFIDENCE * error * self._counts - 1e-9
 
     def floors(self, bar: float) -> list[float]:
-        """Give the `Task.floors` of a candidate that needs a mean fitness of ``bar``."""
+        """Give the `Heat.floors` of a candidate that needs a mean fitness of ``bar``."""
         return (bar * self._counts + self._offsets).tolist()

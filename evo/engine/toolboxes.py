@@ -1,4 +1,4 @@
-"""The built-in toolboxes. Each is a function from a `Problem` to a ``deap.base.Toolbox``."""
+"""The plain toolboxes. Each is a function from a `Problem` to a ``deap.base.Toolbox``."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,11 +7,8 @@ from deap.base import Toolbox
 from numpy.random import Generator
 
 from evo.engine import operators
-from evo.engine.informed import Informed
 from evo.engine.problem import Problem
 from evo.errors import InputError
-
-REQUIRED = ("population", "select", "mate", "mutate", "survive")
 
 
 def classic_toolbox(
@@ -27,6 +24,7 @@ def classic_toolbox(
 
     Parameters
     ----------
+    problem : Problem
     n_children : int, optional
         Children a generation; by default the population's size.
     n_parents : int, optional
@@ -38,6 +36,16 @@ def classic_toolbox(
     max_step : int, optional
         Make a mutation of settings move one integer gene by 1 to ``max_step``. By default any
         gene may move, by a share of its range.
+
+    Examples
+    --------
+    >>> from functools import partial
+    >>> from sklearn.datasets import load_wine
+    >>> from evo import GeneticSelectorCV
+    >>> toolbox = partial(classic_toolbox, n_children=4, n_parents=4)
+    >>> selector = GeneticSelectorCV(toolbox=toolbox, population_size=8, n_generations=3)
+    >>> selector.fit(*load_wine(return_X_y=True)).n_evaluations_
+    20
     """
     counts = {"n_children": n_children, "n_parents": n_parents, "max_step": max_step}
     for name, value in {**counts, "n_flips": n_flips}.items():
@@ -53,7 +61,7 @@ def classic_toolbox(
     toolbox.register("survive", operators.best)
 
     def register(name: str, mutate: Callable[..., Any], **settings: Any) -> None:
-        toolbox.register(name, _sometimes, mutate, mutation_probability, rng=rng, **settings)
+        toolbox.register(name, sometimes, mutate, mutation_probability, rng=rng, **settings)
 
     name = "mutate_params" if space.masks else "mutate"
     if max_step:
@@ -65,54 +73,21 @@ def classic_toolbox(
     return toolbox
 
 
-def informed_toolbox(
-    problem: Problem, *, n_children: int | None = None, mutation_probability: float = 1.0
-) -> Toolbox:
-    """Start from ranked features and the estimator's own settings, and resist overfitting.
-
-    The parameters are those of `classic_toolbox`.
-    """
-    toolbox = classic_toolbox(
-        problem, n_children=n_children, mutation_probability=mutation_probability
-    )
-    informed, rng = Informed(problem), problem.rng
-    toolbox.smooth = True
-    toolbox.register("population", informed.population)
-    if not problem.space.masks:
-        toolbox.register("select", informed.select_lean)
-        toolbox.register("mutate", _sometimes, informed.mutate_lean, mutation_probability, rng=rng)
-        toolbox.n_contenders = max(problem.population_size // 3, 2)  # only the winner counts
-        toolbox.n_finalists = 5
-    else:
-        toolbox.register("select", informed.select)
-        toolbox.register("survive", informed.survive)
-        toolbox.register("mutate", _sometimes, informed.mutate, mutation_probability, rng=rng)
-        # Half of the children keep their settings, so that a better subset can show.
-        params, chance = problem.space.params, mutation_probability / 2
-        toolbox.register(
-            "mutate_params", _sometimes, operators.mutate_genes, chance, rng=rng, params=params
-        )
-        toolbox.register("propose", informed.propose)
-    return toolbox
-
-
-def nsga2_toolbox(problem: Problem, **settings: Any) -> Toolbox:
-    """Search the whole front of score against subset size, with NSGA-II's survival.
-
-    The settings are those of `informed_toolbox`. The top fitness wins.
-    """
-    toolbox = informed_toolbox(problem, **settings)
-    toolbox.n_finalists = 0
-    toolbox.register("survive", operators.nondominated)
-    toolbox.register("select", operators.tournament, rng=problem.rng, ranked=True)
-    if problem.space.masks:
-        toolbox.register("population", Informed(problem).all_sizes)
-        toolbox.unregister("propose")
-    return toolbox
-
-
 def random_toolbox(problem: Problem) -> Toolbox:
-    """Random search: every candidate is a fresh draw. A baseline for the others."""
+    """Random search: every candidate is a fresh draw. A baseline for the others.
+
+    Parameters
+    ----------
+    problem : Problem
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from evo import GeneticSelectorCV
+    >>> selector = GeneticSelectorCV(toolbox=random_toolbox, max_evaluations=40)
+    >>> selector.fit(*load_wine(return_X_y=True)).n_evaluations_
+    40
+    """
     toolbox = classic_toolbox(problem)
     toolbox.register("select", lambda population, k: toolbox.population(k))
     toolbox.register("mate", lambda first, second: (first, second))
@@ -121,31 +96,10 @@ def random_toolbox(problem: Problem) -> Toolbox:
     return toolbox
 
 
-TOOLBOXES: dict[str, Callable[[Problem], Toolbox]] = {
-    "informed": informed_toolbox,
-    "classic": classic_toolbox,
-    "nsga2": nsga2_toolbox,
-}
-
-
-def completed(toolbox: Any, problem: Problem) -> Toolbox:
-    """Check what a toolbox function returned, and fill in the optional entries."""
-    if not isinstance(toolbox, Toolbox):
-        raise InputError(f"The toolbox function must return a deap.base.Toolbox, got {toolbox!r}.")
-    if missing := [name for name in REQUIRED if not callable(getattr(toolbox, name, None))]:
-        raise InputError(f"The toolbox lacks {', '.join(missing)}; it needs {', '.join(REQUIRED)}.")
-    own = Toolbox()  # a copy, as the user's may be shared between searches
-    own.n_children, own.smooth, own.propose = problem.population_size, False, None
-    own.n_contenders, own.n_finalists = problem.population_size, 0
-    params = problem.space.params
-    own.register("mutate_params", operators.mutate_genes, rng=problem.rng, params=params)
-    vars(own).update(vars(toolbox))
-    return own
-
-
-def _sometimes(
+def sometimes(
     mutate: Callable[..., Any], probability: float, genes: Any, rng: Generator, **settings: Any
 ) -> Any:
+    """Apply a mutation with some probability."""
     if probability == 1 or rng.random() < probability:
         return mutate(genes, rng, **settings)
     return (genes,)

@@ -15,7 +15,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evo.backends import interruptible
-from evo.engine.loop import Budget, Progress
+from evo.engine.budget import Budget, Progress
 from evo.errors import InputError
 from evo.objective.data import Data, Indices, take
 from evo.objective.estimators import configured, fit

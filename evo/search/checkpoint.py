@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from evo.backends import interruptible
-from evo.engine.ledger import Journal
+from evo.engine.runner import Journal
 from evo.errors import InputError, RunError
 from evo.fold_result import FoldResult
 from evo.search.fingerprint import fingerprint

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from datetime import timedelta
 
-from evo.engine.loop import Progress
+from evo.engine.budget import Progress
 from evo.objective.kernels.compile import CompileNotice
 
 NOTICE = "evo: compiling code that this search needs. It is kept for later runs."

@@ -31,7 +31,7 @@ def cv_results(rows: Sequence[Row], space: Space, n_folds: int) -> dict[str, Any
     ranks = rankdata(np.nan_to_num(-means, nan=np.inf), method="min")
     results["rank_test_score"] = ranks.astype(np.int32)
     results["fitness"] = np.array([row.fitness for row in rows])
-    results["status"] = np.array([row.status for row in rows])
+    results["status"] = np.array([row.status.value for row in rows])
     results["generation"] = np.array([row.generation for row in rows])
     if space.masks:
         support = np.zeros((len(rows), space.masks.n_features), bool)

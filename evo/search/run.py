@@ -2,35 +2,40 @@
 
 import re
 import time
-import warnings
-from collections import Counter
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from deap.base import Toolbox
 from deap.tools import Logbook
-from sklearn.exceptions import FitFailedWarning
 
 from evo.backends import open_map
-from evo.engine.finalists import steadiest
+from evo.engine.budget import Budget, Monitor, Progress
 from evo.engine.global_random import seeded_globals
-from evo.engine.ledger import Journal, Ledger, Row
-from evo.engine.loop import Budget, Progress, evolve
+from evo.engine.ledger import Ledger, Row
+from evo.engine.loop import evolve
 from evo.engine.problem import Problem
-from evo.engine.racing import run_task
-from evo.engine.toolboxes import TOOLBOXES, completed
-from evo.errors import InputError, RunError
-from evo.models import first_settings, fit_cost, is_network
+from evo.engine.runner import Journal, Runner
+from evo.engine.strategy import Strategy
+from evo.engine.toolboxes import classic_toolbox
+from evo.errors import InputError
+from evo.method.finalists import steadiest
+from evo.method.start import FeatureProblem
+from evo.method.toolboxes import informed_toolbox, nsga2_toolbox
+from evo.models import first_settings, fit_cost, recipe_of
 from evo.objective.data import Data, Indices, columns_with_gaps
 from evo.objective.objective import Objective
 from evo.objective.quiet import quiet
 from evo.objective.scoring import Scoring
-from evo.search.prior import find_prior
-from evo.space import Candidate, Space
+from evo.search.winner import confirmed_winner, report_failures
+from evo.space import Candidate, Individual, Space
+
+TOOLBOXES: dict[str, Callable] = {
+    "informed": informed_toolbox,
+    "classic": classic_toolbox,
+    "nsga2": nsga2_toolbox,
+}
 
 
 @dataclass(frozen=True)
@@ -70,131 +75,101 @@ def run_search(
 ) -> Outcome:
     """Run a search, or replay as much of it as the journal holds and go on from there."""
     deadline = time.time() + budget.max_time
-    rng = np.random.default_rng(plan.seed)
-    settings, cost = first_settings(plan.estimator), fit_cost(plan.estimator, plan.data.X)
-    problem = Problem(plan.space, rng, plan.population_size, settings, cost)
-    toolbox, turn = _make_toolbox(plan.toolbox, problem)
-    tuning = bool(plan.space.params.genes)
-    scoring = Scoring(plan.estimator, plan.scoring, plan.data, toolbox.smooth, tuning)
-    splits = list(plan.splits)
-    if has_finalists := toolbox.n_finalists and not top_score and is_network(plan.estimator):
-        trained = np.unique(np.concatenate([train for train, _ in splits]))
-        splits.append((trained, trained))
-    objective = Objective(
-        plan.estimator, plan.space.params, plan.data, splits, scoring, plan.seed, plan.fast
-    )
-    ledger = Ledger(toolbox, len(plan.splits), journal, plan.racing, deadline)
-    if plan.space.masks:
-        problem.find_prior = partial(find_prior, problem, objective.folds[: ledger.n_folds], ledger)
-    proposes = toolbox.propose and budget.max_evaluations > 1
-    if proposes:  # keep a row free for it
-        budget = replace(budget, max_evaluations=budget.max_evaluations - 1)
-
+    objective = _objective(plan, smooth=True)
     with open_map(n_jobs) as map_, quiet:
-        toolbox.map, toolbox.evaluate = map_, partial(run_task, objective)
-        if plan.space.masks:
-            _refuse_unusable_gaps(plan, ledger)
-        population, logbook, stopped_by = evolve(
-            toolbox, problem, ledger, budget, on_generation, turn
-        )
-        favourite = None
-        if has_finalists:
-            favourite = steadiest(ledger, toolbox.n_finalists, all_rows=ledger.n_folds)
-        if proposes and population:
-            with turn():
-                individual, floor = toolbox.propose(population)
-            proposal = plan.space.candidate(plan.space.repair(*plan.space.parts(individual), rng))
-            n_before = len(ledger.rows)
-            ledger.finish(proposal, len(logbook) - 1)
-            logbook[-1]["nevals"] += len(ledger.rows) - n_before
-            if not top_score and proposal in ledger.rows and ledger.rows[proposal].fitness >= floor:
-                favourite = proposal
-        _report_failures(ledger, objective)
-        winner = _confirmed_winner(ledger, objective, favourite, top_score)
+        runner = Runner(map_, objective, journal, deadline)
+        _refuse_unusable_gaps(plan, runner)
+        problem = _problem(plan, objective, runner)
+        strategy = _strategy(plan.toolbox, problem)
+        if not strategy.smooth:
+            runner.use(objective := _objective(plan, smooth=False))
+        if budget.max_evaluations == 1:
+            strategy = replace(strategy, propose=None)
+        if strategy.propose:  # keep a row free for it
+            budget = replace(budget, max_evaluations=budget.max_evaluations - 1)
+
+        ledger = Ledger(runner, len(plan.splits), strategy.n_contenders if plan.racing else 0)
+        monitor = Monitor(ledger, budget, on_generation)
+        population, stopped_by = evolve(strategy, problem, ledger, monitor)
+
+        favourite = _proposal(strategy, problem, ledger, monitor.logbook, population)
+        if not (favourite or top_score) and recipe_of(plan.estimator).unsteady:
+            favourite = steadiest(ledger, strategy.n_finalists)
+        report_failures(ledger, objective)
+        winner = confirmed_winner(ledger, objective, None if top_score else favourite, top_score)
     rows, evaluator = list(ledger.rows.values()), objective.description
-    return Outcome(rows, winner, logbook, stopped_by, evaluator, ledger.n_fits)
+    return Outcome(rows, winner, monitor.logbook, stopped_by, evaluator, runner.n_fits)
 
 
-def _make_toolbox(given: Any, problem: Problem) -> tuple[Toolbox, Callable[[], Any]]:
-    """Give the toolbox, and a context in which to call its operators."""
-    if isinstance(given, str) and given in TOOLBOXES:
-        return completed(TOOLBOXES[given](problem), problem), ExitStack
-    if not callable(given):
+def _objective(plan: Plan, smooth: bool) -> Objective:
+    params, splits = plan.space.params, plan.splits
+    scoring = Scoring(plan.estimator, plan.scoring, plan.data, smooth, bool(params.genes))
+    if recipe_of(plan.estimator).unsteady:  # one more fold, for the finalists' trial
+        trained = np.unique(np.concatenate([train for train, _ in splits]))
+        splits = [*splits, (trained, trained)]
+    return Objective(plan.estimator, params, plan.data, splits, scoring, plan.seed, plan.fast)
+
+
+def _problem(plan: Plan, objective: Objective, runner: Runner) -> Problem:
+    X, rng = plan.data.X, np.random.default_rng(plan.seed)
+    cost = fit_cost(plan.estimator, X.shape[1] if getattr(X, "ndim", 0) == 2 else 1)
+    known = plan.space, rng, plan.population_size, first_settings(plan.estimator), cost
+    if plan.space.masks is None:
+        return Problem(*known)
+    return FeatureProblem(*known, folds=objective.folds[: len(plan.splits)], runner=runner)
+
+
+def _strategy(toolbox: str | Callable, problem: Problem) -> Strategy:
+    if isinstance(toolbox, str) and toolbox in TOOLBOXES:
+        return Strategy.of(TOOLBOXES[toolbox](problem), problem)
+    if not callable(toolbox):
         names = ", ".join(map(repr, TOOLBOXES))
-        raise InputError(f"toolbox must be {names} or a function that returns one, got {given!r}.")
+        raise InputError(
+            f"toolbox must be {names} or a function that returns one, got {toolbox!r}."
+        )
     # A stream of its own, so that a built-in toolbox gives one result by name or as a function.
     seeds = problem.rng.spawn(1)[0]
 
-    def turn() -> Any:
+    def turn() -> AbstractContextManager[None]:
         return seeded_globals(int(seeds.integers(2**32)))
 
     with turn():
-        return completed(given(problem), problem), turn
+        return Strategy.of(toolbox(problem), problem, turn)
 
 
-def _refuse_unusable_gaps(plan: Plan, ledger: Ledger) -> None:
+def _proposal(
+    strategy: Strategy,
+    problem: Problem,
+    ledger: Ledger,
+    logbook: Logbook,
+    population: Sequence[Individual],
+) -> Candidate | None:
+    """Score the toolbox's last individual, and give it if it has the fitness that it needs."""
+    if not (strategy.propose and population):
+        return None
+    with strategy.turn():
+        individual, floor = strategy.propose(population)
+    space, n_before = problem.space, len(ledger.rows)
+    proposal = space.candidate(space.repair(*space.parts(individual), problem.rng))
+    ledger.finish(proposal, len(logbook) - 1)
+    logbook[-1]["nevals"] += len(ledger.rows) - n_before
+    row = ledger.rows.get(proposal)
+    return proposal if row and row.fitness >= floor else None
+
+
+def _refuse_unusable_gaps(plan: Plan, runner: Runner) -> None:
     """Try the columns with gaps first: else a search would just avoid them, one failure a time."""
     masks, X = plan.space.masks, plan.data.X
-    assert masks is not None
+    if masks is None:
+        return
     gaps = columns_with_gaps(X)
     if gaps.any():
         order = np.argsort(-np.bincount(masks.bit_of, gaps), kind="stable")
         columns = masks.columns(masks.top(order, 2))
-        (result,) = ledger.probe([(Candidate.of(columns), 0)])
+        (result,) = runner.probe([(Candidate.of(columns), 0)])
         if result and re.search("NaN|infinity", result.error):
             names = np.asarray(getattr(X, "columns", np.arange(len(gaps))))[gaps][:5].tolist()
             raise InputError(
                 f"X has NaN or infinity in {gaps.sum()} column(s), first {names}, which the "
                 f"estimator refuses. Put an imputer in its pipeline. {result.error}"
             )
-
-
-def _report_failures(ledger: Ledger, objective: Objective) -> None:
-    failures = [
-        (row.candidate, fold, result.error)
-        for row in ledger.rows.values()
-        for fold, result in row.results.items()
-        if result.error
-    ]
-    if not ledger.complete:
-        candidate, fold, message = failures[0]
-        try:
-            objective.score(candidate, fold, plain=True)  # to raise the estimator's own error
-        except Exception as error:
-            error.add_note(f"All {len(failures)} candidates of the search failed.")
-            raise
-        raise RunError(f"All {len(failures)} candidates failed; the first with {message}")
-    if failures:
-        message, count = Counter(message for *_, message in failures).most_common(1)[0]
-        warnings.warn(
-            f"{len(failures)} of {len(ledger.rows)} candidates failed, {count} of them with "
-            f"{message}",
-            FitFailedWarning,
-            stacklevel=5,
-        )
-
-
-def _confirmed_winner(
-    ledger: Ledger, objective: Objective, favourite: Candidate | None, top_score: bool
-) -> Row:
-    """Pick the winner and have scikit-learn itself score it, until a pick stands."""
-
-    def merit(row: Row) -> tuple[float, ...]:
-        first = row.score if top_score else row.fitness
-        return row.candidate == favourite, first, row.fitness, -row.candidate.n_features
-
-    confirmed: set[Candidate] = set()
-    while rows := [row for row in ledger.rows.values() if row.status == "complete"]:
-        winner = max(rows, key=merit)
-        if objective.is_plain or winner.candidate in confirmed:
-            return winner
-        confirmed.add(winner.candidate)
-        folds = range(ledger.n_folds)
-        results = {k: objective(winner.candidate, k, plain=True) for k in folds}
-        winner = ledger.revise(winner, results)
-        # Near-ties may move a fitness a little; only a promised top score has to be checked again.
-        by_score = top_score or not objective.scoring.smooth
-        if winner.status == "complete" and (winner.candidate == favourite or not by_score):
-            return winner
-    error = next(result.error for result in results.values() if result.error)
-    raise RunError(f"scikit-learn could not fit any candidate; the last failed with {error}")

@@ -5,16 +5,14 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.cross_decomposition import PLSRegression
 from sklearn.feature_selection import SelectorMixin
 from sklearn.pipeline import Pipeline
 from sklearn.utils import TransformerTags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evo.errors import InputError
-from evo.models import for_last_step, make_model
+from evo.models import FIXED_MODELS, for_last_step, least_features, make_model
 from evo.objective.data import Data, Indices, columns_with_gaps, take
-from evo.objective.estimators import last_step
 from evo.search import inputs
 from evo.search.base import GeneticSearchBase
 from evo.search.results import pareto_front
@@ -93,7 +91,8 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
         space = {} if self.param_space is None else self.param_space
         if self.estimator is not None:
             return self.estimator, space
-        model = make_model(None, guess_task(y), X)
+        task = guess_task(y)
+        model = make_model(FIXED_MODELS[task], task, X)
         return model, for_last_step(space, model)
 
     def at_size(
@@ -131,11 +130,8 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
             raise InputError("The columns of a precomputed kernel are not features to choose from.")
         inputs.check_count("min_features", self.min_features, 1, optional=False)
         inputs.check_count("max_features", self.max_features, 1)
-        fewest, (prefix, model) = self.min_features, last_step(self.estimator)
-        if isinstance(model, PLSRegression) and f"{prefix}n_components" not in (
-            self.param_space or {}
-        ):  # it refuses fewer features than components
-            fewest = max(fewest, min(model.n_components, self.max_features or np.inf, X.shape[1]))
+        needed = least_features(self.estimator, self.param_space or ())
+        fewest = max(self.min_features, min(needed, self.max_features or np.inf, X.shape[1]))
         return inputs.make_masks(X, fewest, self.max_features, self.keep, self.feature_groups)
 
     def _adopt(self, index: int, estimator: Any, data: Data) -> None:

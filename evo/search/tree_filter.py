@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evo.errors import RunError
+from evo.method.encoding import encode
+from evo.method.rankings import Ranker
 from evo.objective.objective import Objective
 from evo.objective.scoring import Scoring
 from evo.search import inputs
 from evo.search.folds import make_splits
-from evo.search.ranking import Ranker, encode
 from evo.space import Candidate, ParamSpace
 
 N_TREES, N_SIZES = 200, 10

@@ -3,7 +3,7 @@
 from typing import Any
 
 from evo.errors import InputError
-from evo.models import default_space, for_last_step, make_model
+from evo.models import TUNED_MODEL, default_space, for_last_step, make_model
 from evo.search import inputs
 from evo.search.base import GeneticSearchBase
 from evo.task import guess_task
@@ -107,7 +107,9 @@ class GeneticSearchCV(GeneticSearchBase):
 
     def resolve(self, X: Any, y: Any) -> tuple[Any, Any]:
         """Give the estimator and the param_space that ``fit`` would use, defaults filled in."""
-        model = make_model("mlp", guess_task(y), X) if self.estimator is None else self.estimator
+        model = self.estimator
+        if model is None:
+            model = make_model(TUNED_MODEL, guess_task(y), X)
         if self.param_space == {}:
             raise InputError("param_space is empty, so there is nothing to search.")
         space = default_space(model, len(y)) if self.param_space is None else self.param_space

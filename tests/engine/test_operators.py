@@ -5,7 +5,7 @@ import pytest
 
 from evo import mlp_space
 from evo.engine import operators
-from evo.engine.racing import Race, Task, run_task
+from evo.engine.racing import Heat, Race, run_heat
 from evo.fold_result import FoldResult
 from evo.space import BitString, Candidate, Configuration, ParamSpace
 
@@ -60,7 +60,7 @@ def test_survivors_are_the_fittest_and_then_the_smallest(rng):
 def test_a_race_allows_for_a_hard_first_fold(rng):
     ease = np.array([-0.3, 0.1, 0.1, 0.05, 0.05])
     population = 0.8 + ease + rng.normal(0, 0.01, (20, 5))
-    task = Task(Candidate.of([0]), range(5), {}, Race(population, population).floors(0.8))
+    task = Heat(Candidate.of([0]), range(5), {}, Race(population, population).floors(0.8))
     for level, n_folds in [(0.8, 5), (0.7, 1)]:
-        results = run_task(lambda _, k, at=level: FoldResult(0, at + ease[k], 0, 0), task)
+        results = run_heat(lambda _, k, at=level: FoldResult(0, at + ease[k], 0, 0), task)
         assert len(results) == n_folds

@@ -26,8 +26,8 @@ from evo import (
     classic_toolbox,
     mlp_space,
 )
-from evo.models import MODELS, make_model, plain_model
-from evo.search.prior import _choose
+from evo.method.start import _choose
+from evo.models import RECIPES, make_model, plain_model
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 X, y = make_classification(120, 30, n_informative=4, random_state=0)
@@ -190,10 +190,10 @@ def test_a_network_that_breaks_down_on_all_rows_does_not_win(winner, alpha):
 
 
 @pytest.mark.filterwarnings("error::FutureWarning")
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", RECIPES)
 def test_every_default_space_uses_current_settings(name):
     data, target = load_iris(return_X_y=True)
-    model = make_model(name, "classification" if MODELS[name][0] else "regression", data)
+    model = make_model(name, "classification" if RECIPES[name].classifier else "regression", data)
     search = GeneticSearchCV(model, max_evaluations=2, cv=2, random_state=0).fit(data, target)
     assert search.best_params_
     assert search.best_params_.items() <= search.best_estimator_.get_params().items()

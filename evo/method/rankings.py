@@ -1,4 +1,4 @@
-"""Quick feature rankings, on a numeric copy of whatever the data holds."""
+"""Quick feature rankings."""
 
 from typing import Any
 
@@ -6,53 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from evo.objective.data import Data, Indices, take
+from evo.method.constants import DEFAULT, Method
+from evo.method.encoding import encode
+from evo.objective.data import Data, Indices
 from evo.objective.kernels.forest import importances
 
-MAX_ROWS = 2000  # a ranking sees a random sample of a longer table
 MAX_SPARSE_COLUMNS = 2000  # of a sparse table, those most related to the target are made dense
-MAX_CATEGORIES = 20  # of a text column, the commonest get an indicator each
 MAX_OUTPUTS = 10  # of a multi-output target, that trees are grown for
-TREE_WORK = 2e6  # trees x rows x tries a node; small tables get more trees
 Merits = NDArray[np.float64]
-
-
-def encode(X: Any) -> tuple[Any, Indices]:
-    """Give X as float32 with NaN for gaps, and the column of X behind each of its columns."""
-    origins = np.arange(X.shape[1])
-    if sparse.issparse(X):
-        encoded = sparse.csr_array(X, dtype=np.float32, copy=True)
-        encoded.data[~np.isfinite(encoded.data)] = 0
-        return encoded, origins
-    try:
-        values = np.array(X, float)
-    except (TypeError, ValueError):
-        blocks = [_encode_column(np.asarray(take(X, None, at))[:, 0]) for at in origins[:, None]]
-        values, origins = np.hstack(blocks), origins.repeat([block.shape[1] for block in blocks])
-    values[np.isinf(values)] = np.nan
-    # Shift and scale in float64, so that float32 keeps the differences between rows.
-    values -= np.fmin.reduce(values)
-    values /= np.fmax(np.fmax.reduce(values), 1e-300)
-    return values.astype(np.float32), origins
-
-
-def varying_columns(X: Any, origins: Indices) -> NDArray[np.bool_]:
-    """Mark the columns that hold more than one value, from what `encode` gave."""
-    if sparse.issparse(X):
-        return abs(X).sum(axis=0) > 0
-    return np.bincount(origins, (X != 0).any(axis=0)) > 0  # a constant is encoded as 0
-
-
-def _encode_column(cells: NDArray[Any]) -> NDArray[Any]:
-    import pandas as pd
-
-    column = pd.Series(cells)
-    numbers = pd.to_numeric(column, errors="coerce")
-    if numbers.isna().sum() == column.isna().sum():
-        return numbers.to_numpy(float, na_value=np.nan)[:, None]
-    codes = pd.factorize(column.map(str))[0]
-    commonest = np.argsort(-np.bincount(codes), kind="stable")[:MAX_CATEGORIES]
-    return (codes[:, None] == commonest).astype(float)
 
 
 class Ranker:
@@ -61,15 +22,23 @@ class Ranker:
     Each ranking gives a merit to every column of X; higher is better.
     """
 
-    def __init__(self, data: Data, encoded: tuple[Any, Indices], rows: Indices, seed: int) -> None:
+    def __init__(
+        self,
+        data: Data,
+        encoded: tuple[Any, Indices],
+        rows: Indices,
+        seed: int,
+        method: Method = DEFAULT,
+    ) -> None:
+        self.method = method
         self.rng, self.n_features = np.random.default_rng(seed), data.X.shape[1]
         (X, self.origins), weights = encoded, data.weights
         if weights is not None and weights[rows].any():
             rows = rows[weights[rows] > 0]
         else:
             weights = np.ones(len(data.y))
-        if len(rows) > MAX_ROWS:
-            rows = self.rng.choice(rows, MAX_ROWS, replace=False)
+        if len(rows) > method.ranking_rows:
+            rows = self.rng.choice(rows, method.ranking_rows, replace=False)
         if data.classes is not None and data.targets is not None:
             rows = rows[data.targets[rows].argsort(kind="stable")]  # as the forest wants them
             self.channels = np.unique(data.targets[rows], return_inverse=True)[1]
@@ -95,11 +64,13 @@ class Ranker:
 
     def rankings(self) -> list[Merits]:
         """Rank in three ways: for many weak effects, for interactions, and against redundancy."""
-        n_features, n_rows = self.Z.shape
-        n_trees = int(np.clip(TREE_WORK / (n_rows * n_features**0.5), 60, 400))
+        (n_features, n_rows), method = self.Z.shape, self.method
+        affordable = method.tree_work / (n_rows * n_features**0.5)
+        n_trees = int(np.clip(affordable, method.fewest_trees, method.most_trees))
         broad = focused = self._importances(n_trees, max(2, n_rows // 100))
-        for _ in range(2):  # trees that favour the important features find their partners
-            focused = self._importances(60, max(6, n_rows // 100), focused + 0.15)
+        for _ in range(method.focus_rounds):  # favoured features find their partners
+            favour = focused + method.focus_floor
+            focused = self._importances(method.fewest_trees, max(6, n_rows // 100), favour)
         return [self._by_column(m) for m in (broad, focused, self._ridge_elimination(broad))]
 
     def _importances(self, n_trees: int, min_split: int, favour: Merits | None = None) -> Merits:
@@ -122,7 +93,9 @@ class Ranker:
         root = np.sqrt(self.weights)
         Z, Y = self.Z * root, self.Y * root[:, None]
         alone = ((Z @ Y) ** 2 / (Y**2).sum(axis=0).clip(min=1e-30)).sum(axis=1)
-        scales = (alone**0.125 * (importance + 0.3) ** 0.25).astype(np.float32)
+        by_solo_fit = alone**self.method.solo_power
+        by_trees = (importance + self.method.tree_floor) ** self.method.tree_power
+        scales = (by_solo_fit * by_trees).astype(np.float32)  # a larger column is shrunk less
         Z *= scales[:, None]
         order = np.arange(len(Z))
         while (count := len(Z)) > 1:

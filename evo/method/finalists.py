@@ -8,22 +8,21 @@ import heapq
 import math
 
 from evo.engine.ledger import Ledger
+from evo.method.constants import DEFAULT, Method
 from evo.space import Candidate
 
-GAP_PRICE = 0.2  # the share of a gap to the training fitness that counts against a finalist
 
-
-def steadiest(ledger: Ledger, n_finalists: int, all_rows: int) -> Candidate | None:
+def steadiest(ledger: Ledger, n_finalists: int, method: Method = DEFAULT) -> Candidate | None:
     """Give the finalist to prefer, or None if time runs out.
 
-    ``all_rows`` is the number of a fold that both trains and tests on all the training rows.
+    The fold after the ledger's last must both train and test on all the training rows.
     """
     finalists = heapq.nlargest(n_finalists, ledger.complete, key=lambda row: row.fitness)
-    refits = ledger.probe([(row.candidate, all_rows) for row in finalists])
+    refits = ledger.runner.probe([(row.candidate, ledger.n_folds) for row in finalists])
     merits = {}
     for row, refit in zip(finalists, refits, strict=True):
         if refit is None:
             return None
         gap = math.inf if refit.error else abs(refit.fitness - row.fitness)
-        merits[row.candidate] = row.fitness - GAP_PRICE * gap
+        merits[row.candidate] = row.fitness - method.gap_price * gap
     return max(merits, key=merits.__getitem__, default=None)

@@ -1,0 +1,1 @@
+"""The default search: rankings, start, operators and final choice. See docs/method.md."""

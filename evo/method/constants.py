@@ -1,0 +1,47 @@
+"""Every number that the default method rests on."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method:
+    """The default method's constants. "Noise" is the standard error of a mean score.
+
+    For an ablation, pass a changed copy: ``informed_toolbox(problem, method=Method(luck=0))``.
+    """
+
+    # The rankings
+    ranking_rows: int = 2000  # a ranking sees a random sample of a longer table
+    tree_work: float = 2e6  # trees x rows x tries a node; small tables get more trees
+    fewest_trees: int = 60
+    most_trees: int = 400
+    focus_rounds: int = 2  # further forests, which try important features more often
+    focus_floor: float = 0.15  # the importance that every feature keeps in those
+    solo_power: float = 0.125  # how far a feature's own fit to the target eases its shrinkage
+    tree_power: float = 0.25  # and how far its importance in the trees does
+    tree_floor: float = 0.3
+
+    # The start
+    start_test_rows: int = 1000  # once the folds tried hold so many, the rest add little
+    start_folds: int = 20
+    start_max_size: int = 1024  # the search may grow a subset beyond it
+    temperature: float = 0.7  # a cell's say falls by e for a gap of so many times the noise
+    valley: float = 1.25  # noises by which a dip in the scores parts two ranges of sizes
+    lean_rows: int = 500  # with so many rows, a size's say is divided by the size
+    most_lean: float = 2.0
+    rank_jitter: float = 0.5  # the standard deviation of a first individual's log ranks
+    size_jitter: float = 0.4  # and of its log size
+
+    # The generations
+    flip_rate: float = 0.05  # the share of its chosen bits that a child loses
+    luck: float = 8  # what a bit picked from many can add to a fitness, in noise / √rows
+    parent_share: float = 0.4  # a search of settings has few generations, so only its best breed
+
+    # The final choice
+    even_rows: int = 250  # with so many rows, the population's vote weighs as much as the ranking
+    clear_gain: float = 4  # noises of fitness, which overfitting hardly explains
+    n_finalists: int = 5
+    gap_price: float = 0.2  # the share of a gap to the training fitness that costs a finalist
+
+
+DEFAULT = Method()

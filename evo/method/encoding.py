@@ -1,0 +1,49 @@
+"""A numeric copy of whatever a table holds, for the rankings."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from evo.objective.data import Indices, take
+
+MAX_CATEGORIES = 20  # of a text column, the commonest get an indicator each
+
+
+def encode(X: Any) -> tuple[Any, Indices]:
+    """Give X as float32 with NaN for gaps, and the column of X behind each of its columns."""
+    origins = np.arange(X.shape[1])
+    if sparse.issparse(X):
+        encoded = sparse.csr_array(X, dtype=np.float32, copy=True)
+        encoded.data[~np.isfinite(encoded.data)] = 0
+        return encoded, origins
+    try:
+        values = np.array(X, float)
+    except (TypeError, ValueError):
+        blocks = [_encode_column(np.asarray(take(X, None, at))[:, 0]) for at in origins[:, None]]
+        values, origins = np.hstack(blocks), origins.repeat([block.shape[1] for block in blocks])
+    values[np.isinf(values)] = np.nan
+    # Shift and scale in float64, so that float32 keeps the differences between rows.
+    values -= np.fmin.reduce(values)
+    values /= np.fmax(np.fmax.reduce(values), 1e-300)
+    return values.astype(np.float32), origins
+
+
+def varying_columns(X: Any, origins: Indices) -> NDArray[np.bool_]:
+    """Mark the columns that hold more than one value, from what `encode` gave."""
+    if sparse.issparse(X):
+        return abs(X).sum(axis=0) > 0
+    return np.bincount(origins, (X != 0).any(axis=0)) > 0  # a constant is encoded as 0
+
+
+def _encode_column(cells: NDArray[Any]) -> NDArray[Any]:
+    import pandas as pd
+
+    column = pd.Series(cells)
+    numbers = pd.to_numeric(column, errors="coerce")
+    if numbers.isna().sum() == column.isna().sum():
+        return numbers.to_numpy(float, na_value=np.nan)[:, None]
+    codes = pd.factorize(column.map(str))[0]
+    commonest = np.argsort(-np.bincount(codes), kind="stable")[:MAX_CATEGORIES]
+    return (codes[:, None] == commonest).astype(float)

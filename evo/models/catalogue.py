@@ -1,0 +1,48 @@
+"""The recipes by name, and the recipe of a given model."""
+
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline, make_pipeline
+
+from evo.errors import InputError
+from evo.models import network, standard
+from evo.models.preprocessing import preprocessing_for
+from evo.models.recipe import Recipe
+from evo.objective.adapters import Adapter
+from evo.objective.estimators import last_step
+
+RECIPES: dict[str, Recipe] = {
+    "svc": standard.RBF_SVC,
+    "linear-svc": standard.LINEAR_SVC,
+    "svr": standard.RBF_SVR,
+    "knn": standard.NEIGHBOURS,
+    "mlp": network.MLP,
+    "ridge": standard.RIDGE,
+    "logistic": standard.LOGISTIC,
+    "pls": standard.PLS,
+    "forest": standard.FOREST,
+}
+# What a search uses when it is given a space but no model, by task.
+FIXED_MODELS = {"classification": "svc", "regression": "ridge"}
+TUNED_MODEL = "mlp"
+
+
+def recipe_of(estimator: BaseEstimator) -> Recipe:
+    """Give the recipe of a model, or of a pipeline's last step. An unknown one gets a blank."""
+    model = last_step(estimator)[1]
+    for recipe in RECIPES.values():
+        if isinstance(model, recipe.kinds) and recipe.applies(model):
+            return recipe
+    return Recipe(label=type(model).__name__)
+
+
+def make_model(name: str, task: str, X: ArrayLike) -> Pipeline:
+    """Give a named model for "classification" or "regression", after the steps that X needs."""
+    factory = RECIPES[name].factory(task) if name in RECIPES else None
+    if factory is None:
+        suitable = ", ".join(each for each, recipe in RECIPES.items() if recipe.factory(task))
+        raise InputError(f"There is no model {name!r} for {task}. Choose from: {suitable}.")
+    *steps, (step, model) = make_pipeline(*preprocessing_for(X), factory()).steps
+    if isinstance(model, Adapter):
+        step = model.plain.__name__.lower()
+    return Pipeline([*steps, (step, model)])

@@ -1,0 +1,60 @@
+"""What evo needs to know of a model."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sklearn.base import BaseEstimator
+
+from evo.space import Dimension
+
+Settings = Mapping[str, Any]
+Dimensions = dict[str, Dimension]
+Factory = Callable[[], BaseEstimator]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """How to make, search and report one kind of model.
+
+    Settings have their bare names here, such as ``C``, whatever pipeline the model ends.
+
+    Attributes
+    ----------
+    label : str
+        The model in words, as in "a random forest".
+    classifier, regressor : callable or None
+        Make the model for that task.
+    kinds : tuple of types
+        The classes, a user's own instances included, that this recipe applies to.
+    applies : callable
+        Tells this recipe's models from others of the same class.
+    space : callable
+        From the model and the number of rows, gives the settings worth searching.
+    first_settings : sequence of mappings
+        Settings that often do well, to try after the model's own.
+    cost : callable, optional
+        From settings and the number of inputs, estimates a fit's time. Only the order counts.
+    least_features : callable
+        From the model and the names of the searched settings, gives the fewest that it accepts.
+    reported : callable
+        From a fitted model, gives the settings that it really ran with.
+    unsteady : bool
+        Whether more rows can change the course of training, so that finalists need a trial.
+    """
+
+    label: str
+    classifier: Factory | None = None
+    regressor: Factory | None = None
+    kinds: tuple[type, ...] = ()
+    applies: Callable[[BaseEstimator], bool] = lambda model: True
+    space: Callable[[BaseEstimator, int], Dimensions] = lambda model, n_rows: {}
+    first_settings: Sequence[Settings] = ()
+    cost: Callable[[Settings, int], float] | None = None
+    least_features: Callable[[BaseEstimator, set[str]], int] = lambda model, searched: 1
+    reported: Callable[[BaseEstimator], Settings] = lambda model: model.get_params()
+    unsteady: bool = False
+
+    def factory(self, task: str) -> Factory | None:
+        """Give what makes the model for "classification" or "regression", if anything does."""
+        return self.regressor if task == "regression" else self.classifier
