@@ -9,7 +9,7 @@ import skops.io
 from sklearn.preprocessing import FunctionTransformer
 
 from evo.errors import InputError
-from evo.models import MODELS, make_model
+from evo.models import RECIPES, make_model
 from evo.report.findings import verdict
 from evo.report.folder import open_run, read_summary
 from evo.report.model import dump_model, load_model
@@ -33,12 +33,7 @@ def test_only_formulas_are_escaped_in_csv():
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize(
     ("name", "task"),
-    [
-        (name, task)
-        for name, pair in MODELS.items()
-        for task, make in zip(TASKS, pair, strict=True)
-        if make
-    ],
+    [(name, task) for name, recipe in RECIPES.items() for task in TASKS if recipe.factory(task)],
 )
 def test_every_model_survives_storage(name, task, tmp_path):
     rng = np.random.default_rng(0)
