@@ -11,10 +11,8 @@ from evo.data.columns import ID_NAME, counts_rows, find_column, matching, name_k
 from evo.data.sources import WORKBOOKS, read_table
 from evo.data.table import ReadOptions, Table, listing
 from evo.errors import InputError
-from evo.task import are_class_codes
+from evo.task import CLASS_NAMES, CLASSIFICATION, REGRESSION, guess_task
 
-CLASSIFICATION, REGRESSION = "classification", "regression"
-CLASS_NAMES = {"class", "classes", "classlabel", "label", "labels", "diagnosis", "species"}
 TARGET_NAMES = CLASS_NAMES | {"target", "outcome", "y"}
 
 
@@ -145,11 +143,10 @@ def settle_task(
         raise InputError(f"the target '{name}' has {found}. At least two are needed")
     is_text = values.dtype == object
     whole = not is_text and bool((values % 1 == 0).all())
-    if task is None and (is_text or categorical or len(counts) == 2):
+    if task is None and (is_text or categorical or (whole and len(counts) == 2)):
         task = CLASSIFICATION
     elif task is None and whole:
-        codes = are_class_codes(counts, name_key(name) in CLASS_NAMES)
-        task = CLASSIFICATION if codes else REGRESSION
+        task = guess_task(pd.Series(values, name=name))
         notes.append(
             f"The target has {len(counts):,} distinct whole numbers, so {task} is assumed (--task)."
         )
