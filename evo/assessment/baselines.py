@@ -1,45 +1,103 @@
 """The simpler methods that a search has to beat. Each learns from the training rows alone."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.base import clone
 
-from evo.assessment.sample import Sample
+from evo.engine.toolboxes import random_toolbox
+from evo.objective.data import Data
+from evo.search.selector import GeneticSelectorCV
+from evo.search.tree_filter import tree_filter
 from evo.search.tuner import GeneticSearchCV
 
 N_RANDOM_SUBSETS = 10
-N_GUESSES = 20
 N_TUNINGS = 20  # few, as a fit on all of a wide table is slow
-# By these, no guess does better than always giving the commonest class, or the mean.
-_CONSTANT_IS_BEST = ("accuracy", "balanced_accuracy", "roc_auc", "average_precision", "neg_", "r2")
+Scored = tuple[np.ndarray, np.ndarray | None]  # the scores, and the features used
 
 
-def guessers(train: Sample, scoring: Any, classifier: bool) -> list[list[Any]]:
-    """Ways to predict without features, as fitted models to average. The best way is chance."""
-    name = scoring if isinstance(scoring, str) else "" if scoring else "accuracy"
-    ways: list[list[Any]]
-    if not classifier:
-        ways = [[DummyRegressor(strategy="median" if "absolute" in name else "mean")]]
-    else:
-        ways = [[DummyClassifier()]]
-    if classifier and train.y.ndim == 1 and not name.startswith(_CONSTANT_IS_BEST):
-        # F1 and its relatives give a rare class nothing unless it is predicted.
-        ways += [[DummyClassifier(strategy="constant", constant=[c])] for c in np.unique(train.y)]
-        ways += [[DummyClassifier(strategy="stratified", random_state=n) for n in range(N_GUESSES)]]
-    return [[model.fit(train.X, train.y, train.weights) for model in way] for way in ways]
+class Contest(NamedTuple):
+    """What a baseline gets of one outer split. The functions fit, and score on the test rows."""
+
+    search: Any
+    train: Data
+    fold: int
+    run_search: Callable[[Any], np.ndarray]
+    refit: Callable[[Any, np.ndarray | None], np.ndarray]
 
 
-def tuner_like(selector: Any) -> GeneticSearchCV:
-    """A short search of a joint selector's settings alone, on the same folds."""
+class Rival(NamedTuple):
+    """A baseline. Its `cost` is its share of a search's time."""
+
+    label: str
+    applies: Callable[[Any], bool]
+    run: Callable[[Contest], Scored]
+    cost: float = 0.01
+    after_search: bool = False
+
+
+def _selects(search: Any) -> bool:
+    return isinstance(search, GeneticSelectorCV)
+
+
+def _tunes(search: Any) -> bool:
+    return not _selects(search)
+
+
+def _is_joint(search: Any) -> bool:
+    return _selects(search) and bool(search.param_space)
+
+
+def _untuned(contest: Contest) -> Scored:
+    return contest.refit(contest.search.estimator, None), None
+
+
+def _all_features(contest: Contest) -> Scored:
+    return _untuned(contest)[0], np.ones(contest.train.X.shape[1], bool)
+
+
+def _tuning_alone(contest: Contest) -> Scored:
+    selector = contest.search
     shared = "estimator param_space cv scoring max_time fast racing checkpoint random_state"
-    return GeneticSearchCV(
+    tuner = GeneticSearchCV(
         **{name: getattr(selector, name) for name in shared.split()},
         max_evaluations=min(selector.max_evaluations or N_TUNINGS, N_TUNINGS),
     )
+    return contest.run_search(tuner), np.ones(contest.train.X.shape[1], bool)
 
 
-def random_masks(like: np.ndarray, seed: list[int]) -> list[np.ndarray]:
-    """Subsets of the same size as the mask `like`."""
-    rng = np.random.default_rng(seed)
-    return [like] if like.all() else [rng.permutation(like) for _ in range(N_RANDOM_SUBSETS)]
+def _tree_filter(contest: Contest) -> Scored:
+    search, train = contest.search, contest.train
+    mask = tree_filter(
+        search.estimator,
+        train.X,
+        train.y,
+        cv=search.cv,
+        scoring=search.scoring,
+        groups=train.groups,
+        sample_weight=train.weights,
+        seed=search.random_state,
+    )
+    return contest.refit(search.estimator, mask), mask
+
+
+def _random_subsets(contest: Contest) -> Scored:
+    winner, like = contest.search, contest.search.support_
+    rng = np.random.default_rng([winner.random_state, contest.fold])
+    masks = [like] if like.all() else [rng.permutation(like) for _ in range(N_RANDOM_SUBSETS)]
+    return np.mean([contest.refit(winner.best_estimator_, m) for m in masks], axis=0), masks[0]
+
+
+def _random_search(contest: Contest) -> Scored:
+    return contest.run_search(clone(contest.search).set_params(toolbox=random_toolbox)), None
+
+
+BASELINES = {
+    "all_features": Rival("all features", _selects, _all_features),
+    "tuning_alone": Rival("tuning alone", _is_joint, _tuning_alone, 0.15),
+    "untuned": Rival("the untuned model", _tunes, _untuned),
+    "tree_filter": Rival("the tree filter", _selects, _tree_filter, 0.15),
+    "random_subsets": Rival("random subsets", _selects, _random_subsets, after_search=True),
+    "random_search": Rival("random search", _tunes, _random_search, 1.0),
+}

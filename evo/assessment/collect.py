@@ -1,24 +1,16 @@
-"""From the tasks' outcomes to an `Assessment`."""
+"""From the jobs' outcomes to an `Assessment`."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from evo.assessment.plan import Trial
+from evo.assessment.baselines import BASELINES
+from evo.assessment.planner import Trial
 from evo.assessment.result import Assessment, Baseline
 from evo.assessment.statistics import corrected_margin, jackknife_margin, wilson_interval
 from evo.assessment.study import JobResult, Study
 
-BASELINES = (
-    "chance",
-    "all_features",
-    "tuning_alone",
-    "untuned",
-    "tree_filter",
-    "random_subsets",
-    "random_search",
-)
 _UNBOUNDED = ("mutual_info_score", "positive_likelihood_ratio")
 
 
@@ -59,7 +51,7 @@ def collect(study: Study, design: Design, outcomes: list[JobResult]) -> Assessme
 
     earned, baselines = gather("scores", "search"), {}
     scores = design.level(earned)
-    for name in BASELINES:
+    for name in ["chance", *BASELINES]:
         if len(theirs := gather("scores", name)):
             theirs, masks = design.level(theirs), gather("supports", name)
             size = float(masks.sum(axis=1).mean()) if len(masks) else None
@@ -67,7 +59,7 @@ def collect(study: Study, design: Design, outcomes: list[JobResult]) -> Assessme
             baselines[name] = Baseline(design.estimate(theirs)[0], theirs[:, 0], *paired, size)
 
     searches = [outcome for outcome in outcomes if "search" in outcome.scores]
-    predictions = _predictions(study.sample.y, design.trials, searches)
+    predictions = _predictions(study.data.y, design.trials, searches)
     supports = gather("supports", "search")
     scoring, (score, (low, high)) = _scoring_name(study), design.estimate(scores)
     if scoring in ("accuracy", "balanced_accuracy"):  # folds may agree by luck, as when all score 1
@@ -91,7 +83,7 @@ def collect(study: Study, design: Design, outcomes: list[JobResult]) -> Assessme
         recall=_recall(predictions, study) if study.classifier else None,
         params=[outcome.params for outcome in searches],
         supports=supports if len(supports) else None,
-        feature_names=_feature_names(study.sample.X) if len(supports) else None,
+        feature_names=_feature_names(study.data.X) if len(supports) else None,
         permutation_scores=null,
         search=next((o.search for o in outcomes if o.search is not None), None),
     )
@@ -127,9 +119,9 @@ def _predictions(y: np.ndarray, trials: list[Trial], searches: list[JobResult]) 
 
 
 def _recall(predictions: pd.DataFrame, study: Study) -> dict[Any, float] | None:
-    if study.sample.y.ndim > 1:
+    if study.data.y.ndim > 1:
         return None
-    weights = study.sample.weights
+    weights = study.data.weights
     weight = pd.Series(1.0 if weights is None else weights[predictions["row"]], predictions.index)
     actual = predictions["actual"]
     right = weight * (actual == predictions["predicted"])

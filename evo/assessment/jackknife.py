@@ -7,22 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from evo.assessment.sample import Sample
+from evo.assessment.parts import part, score_on
 from evo.assessment.splits import group_codes
+from evo.objective.data import Data
 from evo.objective.scoring import needs_only_predictions
 
 N_BLOCKS = 10
 RESPONSES = ("predict", "predict_proba", "predict_log_proba", "decision_function")
 
 
-def jackknife_scores(model: Any, scorer: Any, test: Sample) -> np.ndarray:
+def jackknife_scores(model: Any, scorer: Any, test: Data) -> np.ndarray:
     """Give the score on all rows, then the others. Blocks interleave, as rows may be sorted."""
     blocks = group_codes(test.groups, len(test.y)) % N_BLOCKS
     others = [np.flatnonzero(blocks != block) for block in np.unique(blocks)]
     if needs_only_predictions(scorer):
         model, test = Remembered(model, test.X), replace(test, X=np.arange(len(test.y)))
-    parts = [test, *(test.rows(rows) for rows in others if len(rows))]
-    return np.array([part.score(model, scorer) for part in parts])
+    parts = [test, *(part(test, rows) for rows in others if len(rows))]
+    return np.array([score_on(each, model, scorer) for each in parts])
 
 
 class Remembered:

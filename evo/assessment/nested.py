@@ -11,11 +11,11 @@ from sklearn.base import is_classifier
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.utils import get_tags, indexable
 
+from evo.assessment.baselines import BASELINES
 from evo.assessment.collect import Design, collect
-from evo.assessment.plan import Planner, Trial
+from evo.assessment.planner import Planner, Trial
 from evo.assessment.progress import Board, watch
 from evo.assessment.result import Assessment
-from evo.assessment.sample import Sample
 from evo.assessment.study import Job, JobResult, Study
 from evo.backends import open_map
 from evo.errors import InputError
@@ -24,8 +24,6 @@ from evo.search.base import GeneticSearchBase
 from evo.search.progress import time_bar
 from evo.search.selector import GeneticSelectorCV
 
-# Rough costs, for the progress bar. The whole searches count 1.
-WEIGHTS = {"tuning_alone": 0.15, "tree_filter": 0.15, "all_features": 0.01, "untuned": 0.01}
 # With more workers than this for each further search, sharing out generations keeps more busy.
 WORKERS_PER_SEARCH = 3
 
@@ -96,33 +94,36 @@ def assess(
     search = copy.copy(search).set_params(estimator=estimator, param_space=space)
     if get_tags(estimator).input_tags.pairwise:
         raise InputError("assess cannot split a precomputed kernel. Give it the features.")
-    sample = Sample(**vars(inputs.make_data(estimator, X, y, groups, sample_weight)))
+    data = inputs.make_data(estimator, X, y, groups, sample_weight)
     seed = inputs.draw_seed(copy.deepcopy(search.random_state or 0))
-    planner = Planner(search, sample, 5 if cv is None else cv, seed)
+    planner = Planner(search, data, 5 if cv is None else cv, seed)
     trials = [trial for repeat in range(n_repeats) for trial in planner.repeat(repeat)]
     design = Design(trials)
     one_split = design.n_folds == 1
     study = Study(
-        sample, estimator, search.scoring, is_classifier(estimator), design.jackknife, baselines
+        data, estimator, search.scoring, is_classifier(estimator), design.jackknife, baselines
     )
     chance = _chance(study, trials)
 
-    # The longest tasks come first, so that the workers finish together.
-    tasks = [Job("final", planner.final())] if refit and not one_split else []
-    tasks += [Job("search", trial, refit and one_split and trial is trials[0]) for trial in trials]
-    tasks += [Job("shuffled", t) for n in range(n_permutations) for t in planner.permutation(n)]
+    # The longest jobs come first, so that the workers finish together.
+    jobs = [Job("final", planner.final())] if refit and not one_split else []
+    jobs += [Job("search", trial, refit and one_split and trial is trials[0]) for trial in trials]
+    jobs += [Job("shuffled", t) for n in range(n_permutations) for t in planner.permutation(n)]
     if baselines:
-        methods = ["tree_filter", "all_features"] if selects else ["random_search", "untuned"]
-        if selects and space:  # or the gain from tuning would pass for a gain from selection
-            methods.insert(0, "tuning_alone")
-        tasks += [Job(method, trial) for method in methods for trial in trials]
-    weights = [WEIGHTS.get(task.method, 1.0) for task in tasks]
+        methods = [n for n, b in BASELINES.items() if b.applies(search) and not b.after_search]
+        methods.sort(key=_cost, reverse=True)
+        jobs += [Job(method, trial) for method in methods for trial in trials]
+    weights = [_cost(job.method) for job in jobs]
     bar = time_bar() if search.verbose else nullcontext(lambda fraction: None)
     with bar as show, watch(weights, show) as board:
-        outcomes = chance + _run(study, tasks, search.n_jobs, board)
+        outcomes = chance + _run(study, jobs, search.n_jobs, board)
     for message, category in dict.fromkeys(w for outcome in outcomes for w in outcome.warnings):
         warnings.warn(message, category, stacklevel=2)
     return collect(study, design, outcomes)
+
+
+def _cost(method: str) -> float:
+    return BASELINES[method].cost if method in BASELINES else 1.0
 
 
 def _chance(study: Study, trials: list[Trial]) -> list[JobResult]:
@@ -142,9 +143,9 @@ def _chance(study: Study, trials: list[Trial]) -> list[JobResult]:
     return outcomes
 
 
-def _run(study: Study, tasks: list[Job], n_jobs: int | None, board: Board) -> list[JobResult]:
-    tasks = [task._replace(beacon=board.beacon(number)) for number, task in enumerate(tasks)]
-    n_searches = sum(task.method not in WEIGHTS for task in tasks)  # they lead the list
+def _run(study: Study, jobs: list[Job], n_jobs: int | None, board: Board) -> list[JobResult]:
+    jobs = [job._replace(beacon=board.beacon(number)) for number, job in enumerate(jobs)]
+    n_searches = sum(_cost(job.method) == 1 for job in jobs)  # they lead the list
     outcomes: list[JobResult] = []
 
     def record(results: Iterator[JobResult]) -> None:
@@ -154,6 +155,6 @@ def _run(study: Study, tasks: list[Job], n_jobs: int | None, board: Board) -> li
 
     with open_map(n_jobs) as map_:
         if map_.workers > WORKERS_PER_SEARCH * (n_searches - 1):
-            record(map(study, tasks[:n_searches]))  # each opens a map of its own
-        record(map_(study, tasks[len(outcomes) :]))
+            record(map(study, jobs[:n_searches]))  # each opens a map of its own
+        record(map_(study, jobs[len(outcomes) :]))
     return outcomes

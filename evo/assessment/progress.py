@@ -14,8 +14,8 @@ INTERVAL = 0.25  # seconds between reports
 class Beacon:
     """A search's callback that leaves its progress in a file, where it can.
 
-    A worker has no other line back before its task ends. One on another host cannot reach
-    the file, so its task counts only once it is done.
+    A worker has no other line back before its job ends. One on another host cannot reach
+    the file, so its job counts only once it is done.
     """
 
     def __init__(self, path: Path) -> None:
@@ -30,24 +30,24 @@ class Beacon:
 
 
 class Board:
-    """The share of the work that is done, over tasks of the given weights."""
+    """The share of the work that is done, over jobs of the given weights."""
 
     def __init__(self, folder: Path, weights: Sequence[float]) -> None:
         self._folder, self._weights = folder, weights
         self._done = [0.0] * len(weights)
 
-    def beacon(self, task: int) -> Beacon:
-        return Beacon(self._folder / str(task))
+    def beacon(self, job: int) -> Beacon:
+        return Beacon(self._folder / str(job))
 
-    def finish(self, task: int) -> None:
-        self._done[task] = 1.0
+    def finish(self, job: int) -> None:
+        self._done[job] = 1.0
 
     def fraction(self) -> float:
         shares = list(self._done)
         for path in self._folder.iterdir():
             with suppress(OSError, ValueError):  # it is being written
-                task = int(path.name)
-                shares[task] = max(shares[task], 0.95 * float(path.read_text()))
+                job = int(path.name)
+                shares[job] = max(shares[job], 0.95 * float(path.read_text()))
         return sum(w * s for w, s in zip(self._weights, shares, strict=True)) / sum(self._weights)
 
 

@@ -1,16 +1,9 @@
 """A run's summary in words, for the terminal and the report alike."""
 
+from evo.assessment.baselines import BASELINES
 from evo.report.folder import Summary
 
-METHOD_NAMES = {
-    "chance": "chance",
-    "all_features": "all features",
-    "tuning_alone": "tuning alone",
-    "untuned": "the untuned model",
-    "tree_filter": "the tree filter",
-    "random_subsets": "random subsets",
-    "random_search": "random search",
-}
+METHOD_NAMES = {"chance": "chance"} | {name: rival.label for name, rival in BASELINES.items()}
 MOST_NAMES = 40
 _SCORING_NAMES = {"r2": "R²", "roc_auc": "ROC AUC", "f1": "F1", "f1_macro": "macro F1"}
 

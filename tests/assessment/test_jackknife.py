@@ -7,7 +7,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 
 from evo.assessment.jackknife import jackknife_scores
-from evo.assessment.sample import Sample
+from evo.objective.data import Data
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ def test_scores_equal_those_of_predicting_each_part(load, model, scoring):
     model, scorer = model.fit(X, y), get_scorer(scoring)
     parts = [np.arange(len(y)) % 10 != block for block in range(-1, 10)]
     expected = [scorer(model, X[rows], y[rows]) for rows in parts]
-    assert jackknife_scores(model, scorer, Sample(X, y)) == pytest.approx(expected)
+    assert jackknife_scores(model, scorer, Data(X, y)) == pytest.approx(expected)
 
 
 def test_the_model_predicts_once():
@@ -38,5 +38,5 @@ def test_the_model_predicts_once():
             return super().predict(X)
 
     X, y = load_diabetes(return_X_y=True)
-    jackknife_scores(Counting().fit(X, y), get_scorer("r2"), Sample(X, y))
+    jackknife_scores(Counting().fit(X, y), get_scorer("r2"), Data(X, y))
     assert calls == [len(y)]

@@ -9,10 +9,10 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.model_selection import PredefinedSplit
 
-from evo.assessment.sample import Sample, balanced_credits
+from evo.assessment.parts import balanced_credits, part
 from evo.assessment.splits import Holdout, ShuffledFolds, Split, restrict, shuffled_order
 from evo.errors import InputError
-from evo.objective.data import take
+from evo.objective.data import Data, take
 from evo.search.folds import make_splits
 
 
@@ -30,11 +30,11 @@ class Trial:
 
 
 class Planner:
-    """Makes the trials of a search on a sample."""
+    """Makes the trials of a search on some data."""
 
-    def __init__(self, search: Any, sample: Sample, cv: Any, seed: int) -> None:
-        self.sample, self.seed, self.n_rows = sample, seed, len(sample.y)
-        stratify = sample.classes is not None
+    def __init__(self, search: Any, data: Data, cv: Any, seed: int) -> None:
+        self.data, self.seed, self.n_rows = data, seed, len(data.y)
+        stratify = data.classes is not None
         if not isinstance(cv, Real):
             self.cv = self._listed(cv) or cv
         elif isinstance(cv, Integral) and int(cv) >= 2:
@@ -50,10 +50,10 @@ class Planner:
 
     def repeat(self, repeat: int, shuffled_y: np.ndarray | None = None) -> list[Trial]:
         """The trials of one pass over the data."""
-        sample = self.sample if shuffled_y is None else replace(self.sample, y=shuffled_y)
-        splits, trials = make_splits(self.cv, sample, self.seed + repeat), []
+        data = self.data if shuffled_y is None else replace(self.data, y=shuffled_y)
+        splits, trials = make_splits(self.cv, data, self.seed + repeat), []
         balanced = self.search.scoring == "balanced_accuracy"
-        credits = balanced_credits(sample, [test for _, test in splits]) if balanced else None
+        credits = balanced_credits(data, [test for _, test in splits]) if balanced else None
         for fold, (train, test) in enumerate(splits):
             search = self._clone(train, repeat)
             trials.append(Trial(search, train, test, repeat, fold, shuffled_y, take(credits, test)))
@@ -64,7 +64,7 @@ class Planner:
     def permutation(self, number: int) -> list[Trial]:
         """The first repeat again, with shuffled labels."""
         rng = np.random.default_rng([self.seed, number])
-        return self.repeat(0, self.sample.y[shuffled_order(self.sample.y, self.sample.groups, rng)])
+        return self.repeat(0, self.data.y[shuffled_order(self.data.y, self.data.groups, rng)])
 
     def final(self) -> Trial:
         rows = np.arange(self.n_rows)
@@ -75,7 +75,7 @@ class Planner:
         if isinstance(cv, PredefinedSplit):
             cv = cv.split()
         is_rule = cv is None or isinstance(cv, Real) or hasattr(cv, "split")
-        return None if is_rule else make_splits(cv, self.sample, self.seed)
+        return None if is_rule else make_splits(cv, self.data, self.seed)
 
     def _clone(self, rows: np.ndarray, repeat: int) -> Any:
         search = clone(self.search).set_params(random_state=self.seed + repeat)
@@ -84,7 +84,7 @@ class Planner:
         return search
 
     def _check(self, trial: Trial) -> None:
-        name, groups = f"Outer split {trial.fold + 1}", self.sample.groups
+        name, groups = f"Outer split {trial.fold + 1}", self.data.groups
         if np.isin(trial.test, trial.train).any():
             raise InputError(f"{name} has rows that are in both its training and its test part.")
         if groups is not None and (shared := set(groups[trial.train]) & set(groups[trial.test])):
@@ -92,7 +92,7 @@ class Planner:
                 f"{name} has the group '{min(map(str, shared))}' on both sides. "
                 "Use a splitter that respects groups, or a number of folds."
             )
-        train = self.sample.rows(trial.train)
+        train = part(self.data, trial.train)
         try:
             inner = make_splits(trial.search.cv, train, trial.search.random_state)
         except InputError as error:
