@@ -10,7 +10,7 @@ import numpy as np
 
 from evo import __version__
 from evo.assessment import Assessment
-from evo.models import plain_model
+from evo.models import plain_model, reported_settings
 from evo.report.spectra import chosen_runs
 
 LIBRARIES = ("scikit-learn", "numpy", "scipy", "pandas", "numba", "deap", "skops")
@@ -49,7 +49,7 @@ def summarise(result: Assessment) -> dict[str, Any]:
             "selected_ranges": [text for text, _ in chosen_runs(names, support)],
             "outer_sizes": None if result.supports is None else result.supports.sum(axis=1),
             "stability": result.stability,
-            "best_params": {name: model.get_params()[name] for name in search.best_params_},
+            "best_params": reported_settings(search.best_estimator_, search.best_params_),
             "unused_params": _unused(search.param_space, search.best_params_),
             "search_score": search.best_score_,
             "gap": result.gap,
