@@ -3,10 +3,10 @@
 import math
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from sklearn.base import is_classifier
+from sklearn.base import BaseEstimator, is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
@@ -14,6 +14,7 @@ from evo.fold_result import FoldResult
 from evo.objective.data import Data, Fold, Indices
 from evo.objective.estimators import configured, last_step
 from evo.objective.evaluators import COMPILED, Compiled, General, Unsupported
+from evo.objective.evaluators.compiled import Settings
 from evo.objective.predictions import Predictions
 from evo.objective.quiet import quiet
 from evo.objective.scoring import Scoring
@@ -37,6 +38,16 @@ ARRAY_MODELS = tuple(
 )
 
 
+class Decoded(NamedTuple):
+    """A candidate in the forms that evaluators take."""
+
+    candidate: Candidate
+    columns: Indices | None
+    params: Settings  # for the whole estimator
+    own_params: Settings  # the same, for its last step
+    settings: Settings | None  # all of the last step's, if the compiled evaluator takes them
+
+
 class Objective:
     """A pure, picklable function from a candidate and a fold's number to a `FoldResult`.
 
@@ -46,11 +57,14 @@ class Objective:
         Which evaluator runs, and why.
     is_plain : bool
         Whether every fit is the user's own estimator on the user's own data.
+    meaning : str
+        Names what gives scores and fitness another meaning than in checkpoints of format 1, so
+        that unlike values never mix. It is empty where nothing does.
     """
 
     def __init__(
         self,
-        estimator: Any,
+        estimator: BaseEstimator,
         params: ParamSpace,
         data: Data,
         splits: Sequence[tuple[Indices, Indices]],
@@ -58,7 +72,8 @@ class Objective:
         seed: int,
         fast: bool = True,
     ) -> None:
-        self.params, self.scoring = params, scoring
+        swaps_models = _swaps_models(params)
+        self.params, self.scoring = params, scoring.across_models() if swaps_models else scoring
         self.folds = [Fold(data, train, test) for train, test in splits]
         self._whole = General(estimator, seed)
         self._prefix, model = last_step(estimator)
@@ -66,6 +81,7 @@ class Objective:
         self._settings = configured(model, {}, seed).get_params()
         self._tables: Tables | None = None
         self._compiled: Compiled | None = None
+        self._last: Decoded | None = None
         with quiet:
             why = self._prepare_tables(estimator, data) if fast else "fast=False"
         if self._tables:
@@ -74,6 +90,10 @@ class Objective:
         self.description = f"general: {why}"
         if self._compiled:
             self.description = f"{self._compiled.name}: it reproduces {type(model).__name__}"
+        changes = [scoring.meaning, self._compiled.meaning if self._compiled else ""]
+        if scoring.by_brier and _brier_may_differ(model, swaps_models):
+            changes.append("Brier by candidate")
+        self.meaning = ", ".join(filter(None, changes))
 
     def __call__(self, candidate: Candidate, fold: int, plain: bool = False) -> FoldResult:
         """Score a candidate; any error of the estimator or the scorer becomes a failed result."""
@@ -93,22 +113,28 @@ class Objective:
 
     def predict(self, candidate: Candidate, fold: Fold, plain: bool = False) -> Predictions:
         """Fit a candidate on a fold's training rows."""
-        params, columns = self.params.decode(candidate.alleles), candidate.columns
-        if plain or not self._tables or (table := self._tables.get(fold, columns)) is None:
-            return self._whole.predict(fold, columns, params)
-        params = {name.removeprefix(self._prefix): value for name, value in params.items()}
-        if (
-            self._compiled
-            and (fold.data.classes is None or len(fold.present) > 1)
-            and not self._compiled.obstacle(type(self._model.estimator), params)
-        ):
+        last = self._last
+        if last is None or last.candidate is not candidate:  # its folds mostly come in a row
+            last = self._last = self._decode(candidate)
+        if plain or not self._tables or (table := self._tables.get(fold, last.columns)) is None:
+            return self._whole.predict(fold, last.columns, last.params)
+        has_two_classes = fold.data.classes is None or len(fold.present) > 1
+        if self._compiled and last.settings is not None and has_two_classes:
             try:
-                return self._compiled.predict(table, fold, self._settings | params)
+                return self._compiled.predict(table, fold, last.settings)
             except Unsupported:
                 pass
-        return self._model.predict_table(table, fold, params)
+        return self._model.predict_table(table, fold, last.own_params)
 
-    def _prepare_tables(self, estimator: Any, data: Data) -> str:
+    def _decode(self, candidate: Candidate) -> Decoded:
+        params = self.params.decode(candidate.alleles)
+        own = {name.removeprefix(self._prefix): value for name, value in params.items()}
+        settings = None
+        if self._compiled and not self._compiled.obstacle(type(self._model.estimator), own):
+            settings = self._settings | own
+        return Decoded(candidate, candidate.columns, params, own, settings)
+
+    def _prepare_tables(self, estimator: BaseEstimator, data: Data) -> str:
         """Share the preprocessing among candidates, or say why not."""
         if not self.scoring.needs_only_predictions:
             return "the scorer may need the estimator itself"
@@ -127,7 +153,7 @@ class Objective:
             self._tables = tables
         return why
 
-    def _choose_compiled(self, model: Any, data: Data) -> str:
+    def _choose_compiled(self, model: BaseEstimator, data: Data) -> str:
         """Find a compiled evaluator, or say why there is none."""
         compiled = next((each for each in COMPILED if type(model) in each.models), None)
         if compiled is None:
@@ -146,3 +172,16 @@ class Objective:
                 return why
         self._compiled = compiled
         return ""
+
+
+def _swaps_models(params: ParamSpace) -> bool:
+    choices = [getattr(dimension, "choices", ()) for dimension in params.dimensions.values()]
+    return any(hasattr(choice, "predict") for each in choices for choice in each)
+
+
+def _brier_may_differ(model: BaseEstimator, swaps_models: bool) -> bool:
+    """Format 1 chose the Brier score by the exact class of the estimator that it was given."""
+    if not hasattr(model, "predict_proba") or hasattr(model, "decision_function"):
+        return False
+    known = tuple(kind for each in COMPILED for kind in each.models)
+    return swaps_models or (isinstance(model, known) and type(model) not in known)

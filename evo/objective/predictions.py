@@ -1,11 +1,13 @@
 """What a fitted model says about a fold's test rows, whichever evaluator fitted it."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
 from evo.objective.data import Fold
@@ -19,69 +21,94 @@ class Predictions(Protocol):
     def predicted(self) -> Values:
         """Give numbers, or positions in ``fold.present``."""
 
+    def response(self, method: str) -> Values | None:
+        """Give what "decision_function" or "predict_proba" gives, if the model has it."""
+
     def leads(self) -> Values | None:
-        """Give how far each class is ahead of its best rival, shaped (n_test, n_present)."""
+        """Give how far each class is ahead of its best rival, shaped (n_test, n_present).
 
-    def probabilities(self) -> Values:
-        """Give each class's probability, in the same shape, if the model has any."""
+        Of two classes, it is only the second one's lead, shaped (n_test,).
+        """
 
-    def for_scorer(self) -> tuple[Any, Any]:
+    def trained_probabilities(self) -> Values | None:
+        """Give the probabilities, if training minimised their loss and the model has no more."""
+
+    def for_scorer(self) -> tuple[BaseEstimator, object]:
         """Give the estimator and X that a scikit-learn scorer is called with."""
 
 
 def leads_of(confidence: Values) -> Values:
     """Turn decision values or probabilities into `Predictions.leads`."""
     if confidence.ndim == 1:
-        return confidence[:, None] * [-1.0, 1.0]
+        return confidence
+    if confidence.shape[1] == 2:
+        return confidence[:, 1] - confidence[:, 0]
     ordered = np.sort(confidence, axis=1)
     first, second = ordered[:, -1:], ordered[:, -2:-1]
     return confidence - np.where(confidence == first, second, first)
 
 
-class Computed(BaseEstimator):
-    """A compiled evaluator's output, which stands in for the estimator before a scorer."""
+@dataclass(eq=False, slots=True)
+class Computed:
+    """A compiled evaluator's `Predictions`. What few scorings need comes from a function."""
 
-    def __init__(
-        self,
-        fold: Fold,
-        values: Values,
-        decision: Callable[[], Values] | None = None,
-        proba: Values | None = None,
-        lead: Values | None = None,
-    ) -> None:
-        self.fold, self.values = fold, values
-        self.decision, self.proba, self.lead = decision, proba, lead
+    fold: Fold
+    values: Values
+    decision: Callable[[], Values] | None = None
+    proba: Callable[[], Values] | None = None
+    lead: Values | None = None  # if the decision values do not show it
+    has_loss: bool = False  # whether training minimised the loss of the probabilities
 
     def predicted(self) -> Values:
         return self.values
 
+    def response(self, method: str) -> Values | None:
+        respond = self.decision if method == "decision_function" else self.proba
+        return respond() if respond else None
+
     def leads(self) -> Values | None:
         if self.lead is not None:
             return self.lead
-        return leads_of(self.decision_function(None) if self.proba is None else self.proba)
+        respond = self.decision or self.proba
+        return leads_of(respond()) if respond else None
 
-    def probabilities(self) -> Values:
-        return self.predict_proba(None)
+    def trained_probabilities(self) -> Values | None:
+        return self.response("predict_proba") if self.has_loss and not self.decision else None
 
-    def for_scorer(self) -> tuple[Any, Any]:
-        return self, None
+    def for_scorer(self) -> tuple[BaseEstimator, object]:
+        return StandIn(self), None
+
+
+def from_decision(fold: Fold, values: Values) -> Computed:
+    """Give the predictions of a classifier that picks the highest decision value."""
+    chosen = (values > 0).astype(np.intp) if values.ndim == 1 else values.argmax(axis=1)
+    return Computed(fold, chosen, lambda: values)
+
+
+class StandIn(BaseEstimator):
+    """Answers a scikit-learn scorer with what was computed, whatever X it is asked about."""
+
+    def __init__(self, computed: Computed) -> None:
+        self.computed = computed
 
     @property
     def classes_(self) -> Values:
-        return self.fold.labels
+        return self.computed.fold.labels
 
-    def predict(self, X: Any) -> Values:
-        return self.values if self.fold.data.classes is None else self.classes_[self.values]
+    def predict(self, X: object) -> Values:
+        values = self.computed.values
+        return values if self.computed.fold.data.classes is None else self.classes_[values]
 
-    @available_if(lambda self: self.decision is not None)
-    def decision_function(self, X: Any) -> Any:
-        return self.decision and self.decision()
+    @available_if(lambda self: self.computed.decision is not None)
+    def decision_function(self, X: object) -> Values | None:
+        return self.computed.response("decision_function")
 
-    @available_if(lambda self: self.proba is not None)
-    def predict_proba(self, X: Any) -> Any:
-        return self.proba
+    @available_if(lambda self: self.computed.proba is not None)
+    def predict_proba(self, X: object) -> Values | None:
+        return self.computed.response("predict_proba")
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.estimator_type = "regressor" if self.fold.data.classes is None else "classifier"
+        is_quantity = self.computed.fold.data.classes is None
+        tags.estimator_type = "regressor" if is_quantity else "classifier"
         return tags

@@ -25,7 +25,6 @@ SCALERS = (
     preprocessing.RobustScaler,
 )
 Prepared = NDArray[np.floating[Any]]  # a fold's preprocessed columns, (n_columns, n_train + n_test)
-Table = Prepared
 
 
 def steps_before_model(estimator: Any) -> list[Any]:
@@ -53,16 +52,16 @@ def is_columnwise(step: Any) -> bool:
     return type(step) in SCALERS
 
 
-def _origins(step: Any, n_inputs: int) -> Indices:
+def origins_of(step: Any, n_inputs: int) -> Indices:
     """Give the input column of each output column of a fitted column-wise step."""
     origins = np.arange(n_inputs)
     if isinstance(step, Pipeline):
         for _, inner in step.steps:
-            origins = origins[_origins(inner, len(origins))]
+            origins = origins[origins_of(inner, len(origins))]
     elif isinstance(step, ColumnTransformer):
         place = {name: at for at, name in enumerate(step.feature_names_in_)}
         origins = np.concatenate([
-            np.array([place[name] for name in columns])[_origins(inner, len(columns))]
+            np.array([place[name] for name in columns])[origins_of(inner, len(columns))]
             for _, inner, columns in step.transformers_
             if len(columns) and inner != "drop"
         ])  # fmt: skip
@@ -130,7 +129,7 @@ class Tables:
         try:
             parts = [pipeline.fit_transform(take(X, fold.train))]
             parts.append(pipeline.transform(take(X, fold.test)))
-            origins = _origins(pipeline, X.shape[1])
+            origins = origins_of(pipeline, X.shape[1])
             if len(pipeline) > 1 and not isinstance(parts[0], np.ndarray):
                 return None
             parts = [np.asarray(part) for part in parts]

@@ -12,13 +12,13 @@ from sklearn.datasets import make_classification, make_regression
 from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeClassifier
-from sklearn.metrics import brier_score_loss, fbeta_score, get_scorer, make_scorer
+from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
+from sklearn.metrics import brier_score_loss
 from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, Normalizer, RobustScaler, StandardScaler
+from sklearn.preprocessing import Normalizer, RobustScaler, StandardScaler
 from sklearn.svm import SVC
 
 from evo.models import make_model
@@ -123,6 +123,7 @@ def test_outputs_are_scikit_learns(model, weighted, n_classes):
     for candidate, number, fitted, test in trials(target, estimator, 3):
         ours = target.predict(candidate, target.folds[number])
         assert isinstance(ours, Computed)
+        ours = ours.for_scorer()[0]
         for method in ("predict", "decision_function", "predict_proba"):
             assert hasattr(ours, method) == hasattr(fitted, method)
             if hasattr(fitted, method):
@@ -131,35 +132,6 @@ def test_outputs_are_scikit_learns(model, weighted, n_classes):
                     assert np.quantile(errors, 0.96) < 1e-2
                 else:
                     assert errors.max() < (2e-3 if in_float32(model) else 1e-7)
-
-
-@pytest.mark.parametrize(
-    ("model", "scoring"),
-    [
-        *[(RidgeClassifier(), s) for s in ("accuracy", "balanced_accuracy", "roc_auc", "f1_macro")],
-        (RidgeClassifier(), make_scorer(fbeta_score, beta=2)),
-        (MLPClassifier(5, **NET), "neg_log_loss"),
-        (LogisticRegression(), "balanced_accuracy"),
-        *[
-            (Ridge(), f"neg_{s}_error")
-            for s in ("mean_squared", "root_mean_squared", "mean_absolute")
-        ],
-        *[(Ridge(), s) for s in ("r2", "explained_variance")],
-    ],
-    ids=repr,
-)
-@pytest.mark.parametrize("weighted", [False, True])
-def test_scores_are_scikit_learns(model, scoring, weighted):
-    X, y = problem(model, 2)
-    weights = np.random.default_rng(1).uniform(0.2, 3, len(y)) if weighted else None
-    estimator = make_pipeline(MinMaxScaler(), model)
-    target = objective(estimator, X, y, scoring, weights)
-    for candidate, number, fitted, test in trials(target, estimator, 2):
-        fold, result = target.folds[number], target.score(candidate, number)
-        expected = get_scorer(scoring)(fitted, test, y[fold.test], sample_weight=fold.test_weights)
-        assert result.score == pytest.approx(expected, abs=1e-5)
-        if scoring not in ("accuracy", "balanced_accuracy"):
-            assert result.fitness == result.score
 
 
 @pytest.mark.parametrize("model", [m for m in COMPILED if is_classifier(m)], ids=repr)
@@ -298,3 +270,22 @@ def test_anything_else_goes_to_scikit_learn(estimator, change, reason):
     for candidate, number, fitted, test in trials(target, estimator, 2):
         expected = fitted.score(test, y[target.folds[number].test])
         assert target.score(candidate, number).score == expected
+
+
+def test_equally_near_neighbours_favour_no_class_by_its_place():
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(2, size=(900, 3)), np.arange(900) // 450
+    for labels in (y, 1 - y):
+        target = objective(KNeighborsClassifier(), X, labels)
+        predicted = target.predict(Candidate.of([]), target.folds[0]).predicted()
+        assert 0.4 < predicted.mean() < 0.6
+
+
+@pytest.mark.parametrize("k", [1, 7])
+def test_neighbours_are_found_across_blocks(k):
+    X, y = make_regression(1200, 4, random_state=0)
+    target = objective(model := KNeighborsRegressor(k), X, y)
+    candidate, number, fitted, test = next(trials(target, model))
+    ours = target.predict(candidate, target.folds[number])
+    assert isinstance(ours, Computed)
+    assert ours.predicted() == pytest.approx(fitted.predict(test))

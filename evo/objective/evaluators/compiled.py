@@ -30,11 +30,14 @@ class Compiled(ABC):
     rules : dict
         For each setting, a test of the values that it reproduces. A setting without a rule
         must be at its default, so one that scikit-learn adds later is safe.
+    meaning : str
+        Its part of `Objective.meaning`.
     """
 
     name: str
     models: tuple[type, ...]
     rules: ClassVar[Rules]
+    meaning = ""
 
     def obstacle(self, model: type, settings: Settings) -> str:
         """Name the first of ``settings`` that is not reproduced; an empty text if none."""

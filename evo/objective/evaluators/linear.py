@@ -11,7 +11,7 @@ from evo.objective.evaluators.cholesky import solve
 from evo.objective.evaluators.compiled import Compiled, Rules, Settings
 from evo.objective.evaluators.weights import is_class_weight, row_weights
 from evo.objective.per_fold import per_fold
-from evo.objective.predictions import Computed, Values
+from evo.objective.predictions import Computed, Values, from_decision
 from evo.objective.tables import Prepared
 
 MIN_PIVOT = 1e-9  # relative to the largest diagonal entry; below it, Cholesky is too inexact
@@ -52,10 +52,7 @@ class CompiledLinear(Compiled):
         # No pivot is below alpha, which mostly saves looking at them.
         solution = solve(gram, A @ B if primal else B, min_pivot if alpha < min_pivot else 0)
         values = table[:, n:].T @ (solution if primal else A @ solution) + offset
-        if fold.data.classes is None:
-            return Computed(fold, values)
-        chosen = (values > 0).astype(int) if values.ndim == 1 else values.argmax(axis=1)
-        return Computed(fold, chosen, lambda: values)
+        return Computed(fold, values) if fold.data.classes is None else from_decision(fold, values)
 
 
 @per_fold

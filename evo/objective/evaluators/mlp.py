@@ -56,7 +56,7 @@ class CompiledMLP(Compiled):
         if fold.data.classes is None:
             return Computed(fold, z[:, 0])
         proba = expit(z * [-1, 1]) if z.shape[1] == 1 else softmax(z, axis=1)
-        return Computed(fold, proba.argmax(axis=1), proba=proba)
+        return Computed(fold, proba.argmax(axis=1), proba=lambda: proba, has_loss=True)
 
 
 class Network:

@@ -63,7 +63,9 @@ class CompiledSVC(Compiled):
         def decision() -> Values:
             return -pairs[0] if len(pairs) == 1 else votes + sums / (3 * (abs(sums) + 1))
 
-        return Computed(fold, votes.argmax(axis=1), decision, lead=worst)
+        return Computed(
+            fold, votes.argmax(axis=1), decision, lead=worst if len(pairs) > 1 else None
+        )
 
 
 def _bounds(fold: Fold, settings: Settings) -> Values:

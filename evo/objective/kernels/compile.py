@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 from numba import njit
 from numba.core import event
+from numpy.typing import NDArray
 
 F = np.float32
+Array = NDArray[Any]
 # Reordering lets loops vectorise. NaN and infinity keep their meaning, unlike in full fast-math.
 OPTIONS: dict[str, Any] = {
     "fastmath": {"contract", "reassoc", "nsz"},

@@ -1,0 +1,167 @@
+"""Metrics that count the rows whose class is predicted.
+
+In their smooth forms a row is a hit by degrees: its credit is the logistic of its class's lead
+over the best other class.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from evo.objective.metrics.metric import Metric, Truth, Undefined
+from evo.objective.metrics.probabilities import squared_errors
+from evo.objective.predictions import Predictions, Values
+
+SHARPNESS = 3.0  # of the logistic, for a lead in the model's own units
+RELATIVE_SHARPNESS = 8.0  # for a lead in units of the fold's mean one
+
+
+def _credits(leads: Values, truth: Truth, relative: bool) -> Values:
+    """Give each row a credit from 0 to 1, by how clearly its class wins."""
+    lead = leads * truth.signs if leads.ndim == 1 else truth.of_own_class(leads)
+    sharpness = SHARPNESS
+    if relative:
+        sharpness = RELATIVE_SHARPNESS * len(lead) / (np.add.reduce(abs(lead)) or 1)
+    return expit(sharpness * lead) * truth.known
+
+
+@dataclass(frozen=True)
+class Accuracy(Metric):
+    """The share of hits, among all rows or as a mean over the classes.
+
+    Attributes
+    ----------
+    relative : bool
+        Whether leads are taken relative to their mean size. Settings such as a penalty change
+        that size, which is no merit.
+    by_brier : bool
+        Whether a model that is trained to give good probabilities is judged by them, since they
+        say more than its hits do.
+    """
+
+    balanced: bool
+    relative: bool = False
+    by_brier: bool = False
+    smooth_form = "smooth accuracy"
+
+    def score(self, predictions: Predictions, truth: Truth) -> float:
+        hits = predictions.predicted() == truth.targets
+        if not self.balanced:
+            return truth.mean(hits) if truth.is_weighted else np.count_nonzero(hits) / len(hits)
+        totals = truth.class_totals
+        found = np.bincount(truth.targets, hits * truth.weights, len(totals))
+        recalls = found[totals != 0] / totals[totals != 0]
+        return recalls.sum() / len(recalls)
+
+    def score_and_fitness(self, predictions: Predictions, truth: Truth) -> tuple[float, float]:
+        score = self.score(predictions, truth)
+        if self.by_brier and (probabilities := predictions.trained_probabilities()) is not None:
+            credits = (1 - squared_errors(probabilities, truth) / 2) * truth.known
+        elif (leads := predictions.leads()) is not None:
+            credits = _credits(leads, truth, self.relative)
+        else:
+            return score, score
+        return score, (truth.balanced if self.balanced else truth).mean(credits)
+
+
+class Counts(NamedTuple):
+    """By class: the weight of its rows that are found, of all of them, and of rows called so."""
+
+    found: Values
+    true: Values
+    called: Values
+
+
+Ratio = Callable[[Counts], tuple[Values, Values]]  # gives numerators and denominators
+
+
+def precision(counts: Counts) -> tuple[Values, Values]:
+    return counts.found, counts.called
+
+
+def recall(counts: Counts) -> tuple[Values, Values]:
+    return counts.found, counts.true
+
+
+def jaccard(counts: Counts) -> tuple[Values, Values]:
+    return counts.found, counts.true + counts.called - counts.found
+
+
+def f_beta(counts: Counts, beta: float = 1) -> tuple[Values, Values]:
+    return (1 + beta**2) * counts.found, beta**2 * counts.true + counts.called
+
+
+class FromCounts(Metric):
+    """A metric of `Counts`. In its smooth form, what a row lacks of 1 goes to the best rival."""
+
+    smooth_form = "smooth counts"
+
+    @abstractmethod
+    def of_counts(self, counts: Counts, predicted: Values, truth: Truth, least: float) -> float:
+        """Give the metric. A ratio is taken of no less than the weight ``least``."""
+
+    def score(self, predictions: Predictions, truth: Truth) -> float:
+        predicted, totals = predictions.predicted(), truth.class_totals
+        found = np.bincount(
+            truth.targets, (predicted == truth.targets) * truth.weights, len(totals)
+        )
+        called = np.bincount(predicted, truth.weights, len(totals))
+        return self.of_counts(Counts(found, totals, called), predicted, truth, 1e-300)
+
+    def score_and_fitness(self, predictions: Predictions, truth: Truth) -> tuple[float, float]:
+        score, totals = self.score(predictions, truth), truth.class_totals
+        if (leads := predictions.leads()) is None:
+            return score, score
+        credits = _credits(leads, truth, relative=True) * truth.weights
+        if leads.ndim == 1:
+            rivals = truth.targets == 0
+        else:
+            rivals = np.where(truth.is_class, -np.inf, leads).argmax(axis=1)
+        found = np.bincount(truth.targets, credits, len(totals))
+        called = found + np.bincount(rivals, truth.weights - credits, len(totals))
+        # A class that is called by a sliver of one row must not have a high precision.
+        one_row = truth.total / len(credits)
+        counts = Counts(found, totals, called)
+        return score, self.of_counts(counts, predictions.predicted(), truth, one_row)
+
+
+@dataclass(frozen=True)
+class Averaged(FromCounts):
+    """A ratio for the ``positive`` one of two classes, or one of scikit-learn's averages."""
+
+    ratio: Ratio
+    average: str
+    positive: int = 1
+
+    def of_counts(self, counts: Counts, predicted: Values, truth: Truth, least: float) -> float:
+        above, below = self.ratio(counts)
+        if self.average == "binary":
+            if truth.n_known != 2:
+                raise Undefined
+            return above[self.positive] / max(below[self.positive], least)
+        if self.average == "micro":
+            return above.sum() / below.sum()
+        ratios = above / np.maximum(below, least)
+        if self.average == "weighted":
+            return ratios.dot(counts.true) / truth.total
+        if truth.has_same_classes:
+            return ratios.sum() / len(ratios)
+        return ratios.sum() / np.count_nonzero(np.bincount(np.append(truth.targets, predicted)))
+
+
+class Matthews(FromCounts):
+    """The correlation of true and predicted classes; Gorodkin's (2004), if there are many."""
+
+    def of_counts(self, counts: Counts, predicted: Values, truth: Truth, least: float) -> float:
+        found, true, called = counts
+        total = truth.total
+        covariance = found.sum() * total - true.dot(called)
+        true_variance = true.dot(true.sum() - true)
+        called_variance = max(called.dot(called.sum() - called), least * total)
+        if not (true_variance and called_variance > 1e-200):
+            return 0.0
+        return covariance / (true_variance * called_variance) ** 0.5
