@@ -24,15 +24,15 @@ class Runner:
     """Runs heats, and never runs a fold twice."""
 
     def __init__(self, map_: Map, score: ScoreFold, journal: Journal, deadline: float) -> None:
-        self.journal, self.deadline = journal, deadline
+        self.deadline = deadline
         self.n_fits = 0  # that this run made, as opposed to found in the journal
         self.out_of_time = False
         self._map = map_
-        self.use(score)
+        self.use(score, journal)
 
-    def use(self, score: ScoreFold) -> None:
+    def use(self, score: ScoreFold, journal: Journal) -> None:
         """Score with this from now on. The map ships it to each worker once."""
-        self._evaluate = partial(run_heat, score)
+        self._evaluate, self.journal = partial(run_heat, score), journal
 
     def heat(self, candidate: Candidate, folds: Sequence[int]) -> Heat:
         """Make a heat whose results go to the journal."""

@@ -21,11 +21,12 @@ from evo.objective.data import Data, Indices, take
 from evo.objective.estimators import configured, fit
 from evo.objective.scoring import call_scorer
 from evo.search import inputs
-from evo.search.checkpoint import open_journal, remembered_seed
+from evo.search.checkpoint import Checkpoint, remembered_seed
 from evo.search.folds import make_splits
+from evo.search.plan import Plan
 from evo.search.progress import announce_compiling, progress_bar
 from evo.search.results import cv_results
-from evo.search.run import Outcome, Plan, run_search
+from evo.search.run import Outcome, run_search
 from evo.space import MaskSpace, ParamSpace, Space
 
 
@@ -35,12 +36,12 @@ def _delegate(name: str) -> Any:
     def exists(search: "GeneticSearchBase") -> bool:
         if not search.refit:
             raise AttributeError(f"{name} needs refit=True.")
-        model = getattr(search, "best_estimator_", search.estimator)
+        model = search._predictor() if hasattr(search, "best_estimator_") else search.estimator
         return hasattr(search.resolve([[0]], [0])[0] if model is None else model, name)
 
     def method(self: "GeneticSearchBase", X: Any) -> Any:
         X = self._model_input(X)
-        return getattr(self.best_estimator_, name)(X)
+        return getattr(self._predictor(), name)(X)
 
     method.__name__, method.__doc__ = name, f"Call ``{name}`` of the best estimator."
     return available_if(exists)(method)
@@ -101,6 +102,7 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
         if plan.data.classes is not None:
             self.classes_ = plan.data.classes
         self._adopt(outcome.rows.index(outcome.winner), plan.estimator, plan.data)
+        self._finish(plan, outcome)
         return self
 
     def _plan(self, X: Any, y: Any, groups: Any, sample_weight: Any) -> Plan:
@@ -130,6 +132,7 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
             self.fast,
             self.racing,
             seed,
+            has_default_space=self.param_space is None and bool(params.genes),
         )
 
     def _search(self, plan: Plan, top_score: bool) -> Outcome:
@@ -140,20 +143,22 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
         callbacks: list[Callable[[Progress], Any]] = inputs.as_list(self.callbacks)
 
         with ExitStack() as stack:
-            journal, save = stack.enter_context(open_journal(self.checkpoint, plan))
+            checkpoint = stack.enter_context(Checkpoint(self.checkpoint, plan))
             stack.enter_context(announce_compiling())
             if self.verbose:
                 callbacks.append(stack.enter_context(progress_bar()))
 
             def on_generation(progress: Progress) -> bool:
-                if progress.generation < journal.n_generations:  # a replay
+                is_replay = progress.generation < checkpoint.journal.n_generations
+                if not is_replay:
+                    checkpoint.journal.n_generations = progress.generation + 1
+                checkpoint.save_if_due()
+                if is_replay:
                     return False
-                journal.n_generations = progress.generation + 1
-                save()
                 answers = [callback(progress) for callback in callbacks]
                 return any(answers)
 
-            return run_search(plan, budget, self.n_jobs, top_score, journal, on_generation)
+            return run_search(plan, budget, self.n_jobs, top_score, checkpoint, on_generation)
 
     def _adopt(self, index: int, estimator: Any, data: Data) -> None:
         """Make a row of ``cv_results_`` the result."""
@@ -171,6 +176,12 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
                 fit(model, deepcopy(X), data.y.copy(), data.groups, data.weights)
             self.best_estimator_, self.refit_time_ = model, time.perf_counter() - started
 
+    def _finish(self, plan: Plan, outcome: Outcome) -> None:
+        """Make whatever else a fitted search has, once the winner is adopted."""
+
+    def _predictor(self) -> BaseEstimator:
+        return self.best_estimator_
+
     def _columns(self) -> Indices | None:
         return None
 
@@ -187,8 +198,8 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Score the best estimator on new rows, by ``scoring``."""
         X = self._model_input(X)
-        scorer = check_scoring(self.best_estimator_, self.scoring)
-        return float(call_scorer(scorer, self.best_estimator_, X, y, sample_weight))
+        scorer = check_scoring(self._predictor(), self.scoring)
+        return float(call_scorer(scorer, self._predictor(), X, y, sample_weight))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "best_index_")

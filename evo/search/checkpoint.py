@@ -1,4 +1,4 @@
-"""Keep a search's journal on disk. docs/clusters.md describes the format."""
+"""Keep a search's journal on disk. docs/checkpoints.md describes the format."""
 
 import contextlib
 import gzip
@@ -7,42 +7,87 @@ import os
 import tempfile
 import time
 import uuid
+import warnings
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from evo.backends import interruptible
 from evo.engine.runner import Journal
 from evo.errors import InputError, RunError
 from evo.fold_result import FoldResult
 from evo.search.fingerprint import fingerprint
+from evo.search.identity import identity
+from evo.search.plan import Plan
 from evo.space import Candidate
 
 FORMAT, VERSION = "evo-checkpoint", 1
+SUFFIX = ".jsonl.gz"
 SAVE_INTERVAL = 1.0  # seconds; longer if saving would take over 5% of the time
 ABANDONED_SECONDS = 600  # after which a half-written file has no writer any more
 
 
-@contextlib.contextmanager
-def open_journal(folder: Any, identity: Any) -> Iterator[tuple[Journal, Callable[[], None]]]:
-    """Yield the journal for these data and settings, and a call for each generation's end.
+Folder = str | os.PathLike[str]
 
-    The journal is also saved however the block ends, on Ctrl-C and SIGTERM too.
+
+class Checkpoint(contextlib.ExitStack):
+    """A search's journal, which is saved however the block ends, on Ctrl-C and SIGTERM too.
+
+    Without a folder it stays in memory.
     """
-    if folder is None:
-        yield Journal(), lambda: None
-        return
-    with _writable(folder) as path:
-        entry = Entry(path, fingerprint(identity))
-    with interruptible():
-        try:
-            yield entry.journal, entry.save_if_due
-        finally:
-            entry.save()
+
+    def __init__(self, folder: Folder | None, plan: Plan) -> None:
+        super().__init__()
+        self.journal = Journal()
+        self._folder, self._plan = folder, plan
+        self._entry: Entry | None = None
+
+    def __enter__(self) -> Self:
+        if self._folder is not None:
+            with _writable(self._folder) as path:
+                self._path, self._identity = path, identity(self._plan)
+                self._found = [
+                    name.removesuffix(SUFFIX) for name in os.listdir(path) if name.endswith(SUFFIX)
+                ]
+            self.enter_context(interruptible())
+            self.callback(self._save)
+        return self
+
+    def open(self, meaning: str) -> Journal:
+        """Turn to the journal of the results that have this `Objective.meaning`."""
+        if self._folder is not None:
+            self._save()
+            self._entry = Entry(self._path, self._identity, meaning)
+            self.journal = self._entry.journal
+        return self.journal
+
+    def _save(self) -> None:
+        if self._entry:
+            self._entry.save()
+
+    def save_if_due(self) -> None:
+        if self._entry:
+            self._entry.save_if_due()
+
+    def warn_of_fresh_start(self) -> None:
+        """Say so if the folder has work that would have been resumed but for a change in evo."""
+        if self._entry is None or self._entry.path.exists():
+            return
+        if any(name.startswith(self._identity[:32]) for name in self._found):
+            cause = "has this search with another kind of fitness or score than evo now uses"
+        elif self._plan.has_default_space and any("-" not in name for name in self._found):
+            cause = "has searches of an earlier release, whose default models were different"
+        else:
+            return
+        warnings.warn(
+            f"The checkpoint {self._path} {cause}. The search starts afresh, and the earlier "
+            "files stay as they are.",
+            stacklevel=5,
+        )
 
 
-def remembered_seed(folder: Any, new_seed: int) -> int:
+def remembered_seed(folder: Folder, new_seed: int) -> int:
     """Give the folder's seed for searches that have none, so that they too can resume."""
     with _writable(folder) as path:
         pattern = "seed-" + "[0-9]" * 10
@@ -52,7 +97,7 @@ def remembered_seed(folder: Any, new_seed: int) -> int:
 
 
 @contextlib.contextmanager
-def _writable(folder: Any) -> Iterator[Path]:
+def _writable(folder: Folder) -> Iterator[Path]:
     if not isinstance(folder, str | os.PathLike):
         raise InputError(f"checkpoint must be the path of a folder, got {folder!r}.")
     path = Path(folder).expanduser().absolute()
@@ -67,8 +112,11 @@ def _writable(folder: Any) -> Iterator[Path]:
 class Entry:
     """The file that holds one search's journal."""
 
-    def __init__(self, folder: Path, identity: str) -> None:
-        self.path, self._identity = folder / f"{identity[:32]}.jsonl.gz", identity
+    def __init__(self, folder: Path, digest: str, meaning: str) -> None:
+        self._identity, self._meaning = digest, meaning
+        self.path = folder / f"{digest[:32]}{SUFFIX}"  # as the first release named it
+        if meaning or not self.path.exists():
+            self.path = folder / f"{digest[:32]}-{fingerprint(meaning)[:8]}{SUFFIX}"
         self.journal = self._read() if self.path.exists() else Journal()
         # Gzip files can be joined end to end, so each result is encoded only once.
         self._chunks: list[tuple[int, bytes]] = []  # a number of lines, and those lines
@@ -94,6 +142,7 @@ class Entry:
             "format": FORMAT,
             "version": VERSION,
             "fingerprint": self._identity,
+            "meaning": self._meaning,
             "n_generations": self.journal.n_generations,
             "n_records": sum(n_lines for n_lines, _ in self._chunks),
         }
@@ -141,7 +190,10 @@ class Entry:
                 header = json.loads(lines.readline())
                 if header["format"] == FORMAT and header["version"] > VERSION:
                     raise InputError(f"The checkpoint {self.path} needs a later release of evo.")
-                if header["fingerprint"] != self._identity:
+                if (header["fingerprint"], header.get("meaning", "")) != (
+                    self._identity,
+                    self._meaning,
+                ):
                     raise InputError(f"The checkpoint {self.path} is of other data or settings.")
                 journal, n_records = Journal(n_generations=int(header["n_generations"])), 0
                 for record in map(json.loads, lines):

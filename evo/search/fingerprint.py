@@ -4,15 +4,16 @@ A pickle's bytes would not do: they vary with the order of sets, with which obje
 and with file names, while they leave out the code of a function that is stored by name.
 """
 
+import copyreg
 import dis
 import hashlib
 import random
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import pairwise
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from scipy import sparse
@@ -21,15 +22,34 @@ _PLAIN = (type(None), type(...), bool, int, float, complex, str, bytes)
 _GLOBAL_GENERATORS = {id(cast(Any, draw).__self__) for draw in (random.choice, np.random.choice)}
 
 
-def fingerprint(value: Any) -> str:
+class Name(NamedTuple):
+    """Stands for a class or a function, by the parts that it is digested as."""
+
+    parts: tuple[str, ...]
+
+    @classmethod
+    def of_class(cls, name: str) -> "Name":
+        return cls(("class", "evo", name))
+
+
+class Record(NamedTuple):
+    """Stands for an object of evo's class ``kind`` with these attributes."""
+
+    kind: str
+    attributes: Mapping[str, object]
+
+
+def fingerprint(value: object, replace: Callable[[object], object] = lambda part: part) -> str:
     """Digest a value by content, down to the code and captured values of the user's functions.
+
+    Each of its parts goes through ``replace``, which may give a `Name` or a `Record` for it.
 
     Examples
     --------
     >>> fingerprint(lambda x: x + 1) == fingerprint(lambda x: x + 2)
     False
     """
-    walk = _Walk()
+    walk = _Walk(replace)
     digests = [walk.digest(value)]
     for definition in walk.definitions:  # the list grows as it is read
         digests.append(walk.digest(_definition_parts(definition)))
@@ -39,9 +59,10 @@ def fingerprint(value: Any) -> str:
 class _Walk:
     """Digests values. It only numbers functions and classes, as they refer to one another."""
 
-    def __init__(self) -> None:
+    def __init__(self, replace: Callable[[object], object]) -> None:
+        self._replace = replace
         self.definitions: list[Any] = []
-        self._numbers: dict[int, int] = {}
+        self._numbers: dict[Name | int, int] = {}
         self._enclosing: dict[int, int] = {}
 
     def digest(self, value: Any) -> bytes:
@@ -49,10 +70,12 @@ class _Walk:
             return hashlib.sha256(ascii(value).encode()).digest()
         if type(value) is memoryview:
             return hashlib.sha256(value).digest()
-        if isinstance(value, type | FunctionType):
-            if self._numbers.setdefault(id(value), len(self._numbers)) == len(self.definitions):
+        value = self._replace(value)
+        if isinstance(value, type | FunctionType | Name):
+            key = _key(value)
+            if self._numbers.setdefault(key, len(self._numbers)) == len(self.definitions):
                 self.definitions.append(value)
-            return self.digest(("definition", self._numbers[id(value)]))
+            return self.digest(("definition", self._numbers[key]))
         if id(value) in self._enclosing:
             return self.digest(("cycle", len(self._enclosing) - self._enclosing[id(value)]))
         self._enclosing[id(value)] = len(self._enclosing)
@@ -63,7 +86,16 @@ class _Walk:
         return hashlib.sha256(b"".join(digests)).digest()
 
 
+def _key(definition: type | FunctionType | Name) -> Name | int:
+    """Give a class of evo's one number, whether it is met as itself or by its name."""
+    if isinstance(definition, type) and _library(definition.__module__) == "evo":
+        return Name.of_class(definition.__qualname__)
+    return definition if isinstance(definition, Name) else id(definition)
+
+
 def _definition_parts(definition: Any) -> list[Any]:
+    if isinstance(definition, Name):
+        return list(definition.parts)
     return (_class_parts if isinstance(definition, type) else _function_parts)(definition)
 
 
@@ -73,6 +105,9 @@ def _parts(value: Any) -> list[Any]:
         return [type(value).__name__, *value]
     if type(value) is dict:  # in order, as the order of a search space matters
         return ["dict", *value.items()]
+    if isinstance(value, Record):  # as `_object_parts` would see the object
+        build, state = vars(copyreg)["__newobj__"], sorted(value.attributes.items())
+        return ["object", build, (Name.of_class(value.kind),), state, [], []]
     if isinstance(value, np.ndarray | np.generic):
         return _array_parts(value)
     if sparse.issparse(value):
@@ -125,7 +160,7 @@ def _class_parts(cls: type) -> list[Any]:
     if library := _library(cls.__module__):
         return ["class", library, cls.__qualname__]
     methods = [member for member in vars(cls).values() if isinstance(member, FunctionType)]
-    tallies = {name for method in methods for name in _written(method.__code__, "STORE_ATTR")}
+    tallies = {name for method in methods for name in _tallies(method.__code__, "STORE_ATTR")}
     members = [
         (name, member)
         for name, member in sorted(vars(cls).items())
@@ -153,18 +188,25 @@ def _function_parts(function: FunctionType) -> list[Any]:
         for module in [value for value in captured.values() if isinstance(value, ModuleType)]:
             for name in () if _library(module.__name__) else names & vars(module).keys():
                 captured[f"{module.__name__}.{name}"] = vars(module)[name]
-    tallies = _written(code, "STORE_GLOBAL", "STORE_DEREF")
+    tallies = _tallies(code, "STORE_GLOBAL", "STORE_DEREF")
     values = [(name, captured[name]) for name in sorted(captured.keys() - tallies)]
     return ["function", code, function.__defaults__, function.__kwdefaults__, values]
 
 
-def _written(code: CodeType, *operations: str) -> set[str]:
-    """Find the names that code assigns or appends to: counters and logs, which are no settings."""
-    return {
-        step.argval
-        for step, following in pairwise(_instructions(code))
-        if step.opname in operations or (following.argval == "append" and "LOAD" in step.opname)
-    }
+def _tallies(code: CodeType, *stores: str) -> set[str]:
+    """Find the names that code adds or appends to: counters and logs, which are no settings."""
+    steps = [step for step in _instructions(code) if step.opname not in ("COPY", "SWAP")]
+    counters, logs, of_self = set(), set(), set()
+    for step, following in pairwise(steps):
+        if step.argrepr == "+=" and following.opname in stores:
+            counters.add(following.argval)
+        elif "LOAD" in step.opname and following.argval == "append":
+            logs.add(step.argval)
+        elif step.argval == "self" and following.opname == "LOAD_ATTR":
+            of_self.add(following.argval)
+    if "STORE_ATTR" in stores:  # `self.n += 1` leaves the class's own value as it was
+        counters -= of_self
+    return counters | logs
 
 
 def _instructions(code: CodeType) -> Iterator[dis.Instruction]:

@@ -4,8 +4,8 @@ import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from deap.tools import Logbook
@@ -16,7 +16,7 @@ from evo.engine.global_random import seeded_globals
 from evo.engine.ledger import Ledger, Row
 from evo.engine.loop import evolve
 from evo.engine.problem import Problem
-from evo.engine.runner import Journal, Runner
+from evo.engine.runner import Runner
 from evo.engine.strategy import Strategy
 from evo.engine.toolboxes import classic_toolbox
 from evo.errors import InputError
@@ -24,34 +24,20 @@ from evo.method.finalists import steadiest
 from evo.method.start import FeatureProblem
 from evo.method.toolboxes import informed_toolbox, nsga2_toolbox
 from evo.models import first_settings, fit_cost, recipe_of
-from evo.objective.data import Data, Indices, columns_with_gaps
+from evo.objective.data import columns_with_gaps
 from evo.objective.objective import Objective
 from evo.objective.quiet import quiet
 from evo.objective.scoring import Scoring
+from evo.search.checkpoint import Checkpoint
+from evo.search.plan import Plan
 from evo.search.winner import confirmed_winner, report_failures
-from evo.space import Candidate, Individual, Space
+from evo.space import Candidate, Individual
 
 TOOLBOXES: dict[str, Callable] = {
     "informed": informed_toolbox,
     "classic": classic_toolbox,
     "nsga2": nsga2_toolbox,
 }
-
-
-@dataclass(frozen=True)
-class Plan:
-    """Everything that decides the course of a search, its budget aside."""
-
-    estimator: Any
-    space: Space
-    data: Data
-    splits: list[tuple[Indices, Indices]]
-    scoring: Any
-    toolbox: Any
-    population_size: int
-    fast: bool
-    racing: bool
-    seed: int
 
 
 class Outcome(NamedTuple):
@@ -70,19 +56,21 @@ def run_search(
     budget: Budget,
     n_jobs: int | None,
     top_score: bool,
-    journal: Journal,
+    checkpoint: Checkpoint,
     on_generation: Callable[[Progress], bool],
 ) -> Outcome:
-    """Run a search, or replay as much of it as the journal holds and go on from there."""
+    """Run a search, or replay as much of it as the checkpoint holds and go on from there."""
     deadline = time.time() + budget.max_time
-    objective = _objective(plan, smooth=True)
+    objective = make_objective(plan, smooth=True)
     with open_map(n_jobs) as map_, quiet:
-        runner = Runner(map_, objective, journal, deadline)
-        _refuse_unusable_gaps(plan, runner)
+        runner = Runner(map_, objective, checkpoint.open(objective.meaning), deadline)
         problem = _problem(plan, objective, runner)
         strategy = _strategy(plan.toolbox, problem)
         if not strategy.smooth:
-            runner.use(objective := _objective(plan, smooth=False))
+            objective = make_objective(plan, smooth=False)
+            runner.use(objective, checkpoint.open(objective.meaning))
+        checkpoint.warn_of_fresh_start()
+        _refuse_unusable_gaps(plan, runner)
         if budget.max_evaluations == 1:
             strategy = replace(strategy, propose=None)
         if strategy.propose:  # keep a row free for it
@@ -101,7 +89,8 @@ def run_search(
     return Outcome(rows, winner, monitor.logbook, stopped_by, evaluator, runner.n_fits)
 
 
-def _objective(plan: Plan, smooth: bool) -> Objective:
+def make_objective(plan: Plan, smooth: bool) -> Objective:
+    """Give the function that scores the plan's candidates."""
     params, splits = plan.space.params, plan.splits
     scoring = Scoring(plan.estimator, plan.scoring, plan.data, smooth, bool(params.genes))
     if recipe_of(plan.estimator).unsteady:  # one more fold, for the finalists' trial

@@ -38,7 +38,7 @@ class MaskSpace:
         self.kept = np.zeros(self.n_bits, bool)
         self.kept[bit_of[list(keep)]] = True
         self._grouped = not np.array_equal(bit_of, np.arange(self.n_features))
-        self._valid = self._find_valid()
+        self.first_valid = self._find_valid()
 
     def size(self, bits: Bits) -> int:
         """Count the columns that are on."""
@@ -78,7 +78,7 @@ class MaskSpace:
                     bits[bit] = True
                     have += self.widths[bit]
             if have < self.min_features:  # no group fits the gap that is left
-                bits[:] = self._valid
+                bits[:] = self.first_valid
         else:
             bits[order[: max(size - have, 0)]] = True
 

@@ -17,7 +17,7 @@ class ParamSpace:
             raise InputError(f"param_space must be a dict of names and ranges, got {dimensions!r}.")
         self.dimensions: dict[str, Dimension] = {}
         self.genes: list[Gene] = []
-        self._places: dict[str, slice] = {}
+        self.places: dict[str, slice] = {}
         for name, given in dimensions.items():
             dimension = Categorical(given) if isinstance(given, list) else given
             if not isinstance(dimension, Dimension):
@@ -26,7 +26,7 @@ class ParamSpace:
                     f"of choices, got {given!r}."
                 )
             self.dimensions[name] = dimension
-            self._places[name] = slice(len(self.genes), len(self.genes) + len(dimension.genes))
+            self.places[name] = slice(len(self.genes), len(self.genes) + len(dimension.genes))
             self.genes += dimension.genes
 
     def sample(self, rng: Generator) -> list[float]:
@@ -41,14 +41,14 @@ class ParamSpace:
         """Give the settings, ready for ``set_params``. No alleles change no setting."""
         if not alleles:
             return {}
-        return {name: d.decode(alleles[self._places[name]]) for name, d in self.dimensions.items()}
+        return {name: d.decode(alleles[self.places[name]]) for name, d in self.dimensions.items()}
 
     def encode(self, params: Mapping[str, Any], rng: Generator) -> list[float]:
         """Give the genes nearest to ``params``; those that it cannot settle are random."""
         alleles = self.sample(rng)
         for name, dimension in self.dimensions.items():
             if name in params and (encoded := dimension.encode(params[name])):
-                alleles[self._places[name]] = encoded
+                alleles[self.places[name]] = encoded
         return alleles
 
     def nearest(self, params: Mapping[str, Any]) -> tuple[float, ...]:
@@ -63,7 +63,7 @@ class ParamSpace:
         for name, dimension in self.dimensions.items():
             needs = dimension.only_if.items()
             if all(other not in params or params[other] in values for other, values in needs):
-                place = self._places[name]
+                place = self.places[name]
                 positions += range(place.start, place.start + dimension.n_active(alleles[place]))
         return positions
 

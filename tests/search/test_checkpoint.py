@@ -190,12 +190,12 @@ def test_version_1_of_the_format_opens(tmp_path):
         '{"columns":[0,7],"alleles":[2,0.5],"folds":{"0":[0.1,0.2,1,2]}}\n'
     )
     (tmp_path / f"{identity[:32]}.jsonl.gz").write_bytes(gzip.compress(text.encode()))
-    with checkpoint.open_journal(tmp_path, "settings") as (journal, _):
-        assert journal.n_generations == 4
-        assert journal.results == {
-            Candidate.of([0, 7], (2, 0.5)): {
-                0: FoldResult(0.1, 0.2, 1, 2),
-                1: FoldResult(0.9, 0.8, 0.25, 0.125),
-            },
-            Candidate.of([], (1,)): {},
-        }
+    journal = checkpoint.Entry(tmp_path, identity, meaning="").journal
+    assert journal.n_generations == 4
+    assert journal.results == {
+        Candidate.of([0, 7], (2, 0.5)): {
+            0: FoldResult(0.1, 0.2, 1, 2),
+            1: FoldResult(0.9, 0.8, 0.25, 0.125),
+        },
+        Candidate.of([], (1,)): {},
+    }

@@ -53,6 +53,10 @@ def distinct_values():
                 "import types\nm = types.ModuleType('m')\nm.k = {}\nvalue = lambda: m.k",
                 "class A:\n def fit(self): return {}\nvalue = A()",
                 "class A:\n limit = {}\nvalue = A()",
+                "class A:\n limit = {}\n def set(self, k): self.limit = k\nvalue = A()",
+                "class A:\n limit = {}\n def set(self, k): A.limit = k\nvalue = A()",
+                "class A:\n limit = {}\n def grow(self): self.limit += 1\nvalue = A()",
+                "K = {}\ndef value(k):\n global K\n K = K or k",
                 "class A:\n @staticmethod\n def f(): return {}\nvalue = A()",
             )
         ),

@@ -1,0 +1,82 @@
+"""What a search's checkpoint is found by.
+
+Every name that is spelt out here is part of the stored format, whatever the code now calls the
+thing. A field that format 1 lacked is left out while it is unused, so that stored searches are
+still found.
+"""
+
+from dataclasses import fields
+from types import FunctionType
+
+import numpy as np
+
+from evo.objective.adapters import CappedPLS, ScaledMLP, ScaledSVR
+from evo.objective.data import Data
+from evo.search.fingerprint import Name, Record, fingerprint
+from evo.search.plan import Plan
+from evo.space import Dimension, MaskSpace, ParamSpace
+
+TOOLBOXES = {"classic_toolbox", "informed_toolbox", "nsga2_toolbox", "random_toolbox"}
+MODELS = {CappedPLS: "CappedPLS", ScaledMLP: "ScaledMLP", ScaledSVR: "ScaledSVR"}
+
+
+def identity(plan: Plan) -> str:
+    """Digest a search's data and settings."""
+    masks = plan.space.masks and _masks(plan.space.masks)
+    described = {
+        "estimator": plan.estimator,
+        "space": Record("Space", {"masks": masks, "params": _params(plan.space.params)}),
+        "data": _data(plan.data),
+        "splits": plan.splits,
+        "scoring": plan.scoring,
+        "toolbox": plan.toolbox,
+        "population_size": plan.population_size,
+        "fast": plan.fast,
+        "racing": plan.racing,
+        "seed": plan.seed,
+    }
+    return fingerprint(Record("Plan", described), _as_stored)
+
+
+def _data(data: Data) -> Record:
+    described = {
+        "X": data.X,
+        "y": data.y,
+        "groups": data.groups,
+        "weights": data.weights,
+        "classes": data.classes,
+    }
+    return Record("Data", described)
+
+
+def _masks(masks: MaskSpace) -> Record:
+    described = {
+        "bit_of": masks.bit_of,
+        "widths": masks.widths,
+        "n_bits": masks.n_bits,
+        "n_features": masks.n_features,
+        "min_features": masks.min_features,
+        "max_features": masks.max_features,
+        "kept": masks.kept,
+        "_grouped": not np.array_equal(masks.bit_of, np.arange(masks.n_features)),
+        "_valid": masks.first_valid,
+    }
+    return Record("MaskSpace", described)
+
+
+def _params(params: ParamSpace) -> Record:
+    described = {"dimensions": params.dimensions, "genes": params.genes, "_places": params.places}
+    return Record("ParamSpace", described)
+
+
+def _as_stored(value: object) -> object:
+    """Replace those of evo's own things that may lie anywhere in a user's settings or code."""
+    if isinstance(value, type) and value in MODELS:
+        return Name.of_class(MODELS[value])
+    is_evos_function = isinstance(value, FunctionType) and str(value.__module__).startswith("evo.")
+    if is_evos_function and (name := getattr(value, "__name__", "")) in TOOLBOXES:
+        return Name(("function", "evo", "evo.engine.toolboxes", name))
+    if isinstance(value, Dimension) and type(value).__module__.startswith("evo."):
+        arguments = {field.name: getattr(value, field.name) for field in fields(value)}
+        return Record(type(value).__name__, arguments)  # both are public names
+    return value

@@ -1,0 +1,94 @@
+"""Checkpoints that the first release wrote."""
+
+import runpy
+import shutil
+import warnings
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import sklearn
+from sklearn.base import clone
+
+import evo
+from evo.objective.adapters import CappedPLS, ScaledMLP, ScaledSVR
+from evo.objective.data import Data
+from evo.search.identity import identity
+from evo.search.plan import Plan
+from evo.space import MaskSpace, ParamSpace, Space
+
+STORED = Path(__file__).parent / "stored"
+SCRIPT = runpy.run_path(str(STORED / "searches.py"))
+same_library = pytest.mark.skipif(
+    sklearn.__version__ != "1.9.1", reason="scikit-learn's version is part of a fingerprint"
+)
+
+
+def fit(name, **settings):
+    search, y = SCRIPT["SEARCHES"][name]
+    return clone(search).set_params(**settings).fit(SCRIPT["X"], y)
+
+
+def assert_same_results(first, second):
+    tables = [
+        pd.DataFrame(each.cv_results_).filter(regex="score$|status|params|fitness")
+        for each in (first, second)
+    ]
+    pd.testing.assert_frame_equal(*tables, rtol=1e-5)
+    assert first.best_index_ == second.best_index_
+
+
+@same_library
+@pytest.mark.parametrize("state", ["finished", "unfinished"])
+@pytest.mark.parametrize(
+    "name", ["select-classes", "select-quantity", "tune-classes", "tune-quantity", "classic-auc"]
+)
+def test_scores_that_mean_the_same_are_reused(tmp_path, state, name):
+    folder = shutil.copytree(STORED / state / name, tmp_path / name)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", "The checkpoint")
+        resumed, fresh = fit(name, checkpoint=folder), fit(name)
+    assert resumed.n_fits_ < fresh.n_fits_
+    assert_same_results(resumed, fresh)
+    assert len(list(folder.iterdir())) == 1
+
+
+@same_library
+@pytest.mark.parametrize("state", ["finished", "unfinished"])
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("informed-auc", "another kind of fitness"),
+    ],
+)
+def test_other_scores_are_left_whole_and_never_mixed_in(tmp_path, state, name, cause):
+    folder = shutil.copytree(STORED / state / name, tmp_path / name)
+    (old,) = folder.iterdir()
+    content, fresh = old.read_bytes(), fit(name)
+    with pytest.warns(UserWarning, match=f"{cause}.*starts afresh"):
+        restarted = fit(name, checkpoint=folder)
+    assert restarted.n_fits_ == fresh.n_fits_
+    assert_same_results(restarted, fresh)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", "The checkpoint")
+        assert fit(name, checkpoint=folder).n_fits_ == 0
+    assert old.read_bytes() == content
+
+
+def test_the_first_releases_digest_stands_however_the_code_is_arranged():
+    """This plan names nothing of another library, so it has one digest under all their versions."""
+    rows = np.arange(6, dtype=np.int64)
+    dimensions = {
+        "a": evo.Real(0.1, 3, log=True, only_if={"b": ["x"]}),
+        "b": ["x", None],
+        "c": evo.Layers(evo.Integer(1, 2), evo.Integer(3, 9)),
+    }
+    space = Space(MaskSpace(np.array([0, 0, 1, 2]), 2, 3, keep=[3]), ParamSpace(dimensions))
+    data = Data(np.arange(24.0).reshape(6, 4), rows % 2, rows // 2, rows + 1.0, rows[:2])
+    toolboxes = [evo.classic_toolbox, evo.nsga2_toolbox, evo.random_toolbox, evo.Real]
+    toolboxes.append(partial(evo.informed_toolbox, n_children=3))
+    models = [CappedPLS, ScaledMLP, ScaledSVR]
+    plan = Plan(models, space, data, [(rows[:3], rows[3:])], "f1", toolboxes, 4, True, False, 7)
+    assert identity(plan) == "d473912a49f5650b27452f93320c7e4a82fbc1285bb935a4b84f99ecaaf50c3a"
