@@ -76,13 +76,24 @@ class DataFlags(ReadFlags):
     ] = None
     task: Annotated[str | None, _column("classification or regression.", "TASK")] = None
     labels: Annotated[str | None, _column("A file or sheet with the target.", "FILE")] = None
-    groups: Annotated[
-        str | None,
-        _column("Keep rows with one value, or one match, together in splits.", "COL[:REGEX]"),
-    ] = None
     drop: Annotated[list[str] | None, _column("Leave a column out. Repeatable.")] = None
     use: Annotated[list[str] | None, _column("Use a column that would be ignored.")] = None
     text: Annotated[list[str] | None, _column("Read a column as categories.")] = None
+    groups: Annotated[
+        str | None,
+        option("Splits", "Keep rows with one value, or match, together.", metavar="COL[:REGEX]"),
+    ] = None
+    time: Annotated[
+        str | None, option("Splits", "Always train on rows earlier in this column.", metavar="COL")
+    ] = None
+    time_ordered: Annotated[
+        bool,
+        switch("Splits", "The same, by the dates or else the file's order.", "--time-ordered"),
+    ] = False
+    independent_rows: Annotated[
+        bool,
+        switch("Splits", "Look for no groups, copies or time order.", "--independent-rows"),
+    ] = False
 
     def load(self, source: str) -> "Dataset":
         from evo.data import load_dataset

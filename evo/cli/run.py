@@ -14,6 +14,7 @@ from evo.cli.configure import Settings, describe_search, make_search
 from evo.cli.flags import DataFlags
 from evo.cli.search_flags import JobFlags
 from evo.cli.separate_test import append_test_rows
+from evo.cli.splitting import in_split_order, with_test_groups
 from evo.cli.terminal import print_facts, print_json, say
 from evo.data import Dataset
 from evo.errors import RunError
@@ -33,12 +34,16 @@ def run(source: str, flags: DataFlags, settings: Settings, job: JobFlags) -> Non
     head = dataset.describe()
     if settings["test"]:
         rows, notes = append_test_rows(dataset, settings["test"], flags)
+        rows = with_test_groups(dataset, rows, settings["test"], flags)
         head += [("Test file", note) for note in notes]
+    rows = in_split_order(rows, len(dataset.y))
+    settings = settings | {"time_ordered": dataset.structure.times is not None}
     if not job.quiet:
         print_facts(head, stderr=True)
         say(stderr=True)
     search, settings = make_search(
-        settings | {"target": dataset.target, "groups": flags.groups}, dataset
+        settings | {"target": dataset.target, "groups": flags.groups},
+        dataset,
     )
     identity = {
         "command": settings["command"],

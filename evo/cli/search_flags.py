@@ -97,9 +97,6 @@ class AssessFlags:
     test: Annotated[
         str | None, option("Assessment", "Test on this file, not in folds.", metavar="FILE")
     ] = None
-    time_ordered: Annotated[
-        bool, switch("Assessment", "Always train on earlier rows.", "--time-ordered")
-    ] = False
     repeats: Annotated[int, option("Assessment", "Repeat over so many seeds.", min=1)] = 1
     permutations: Annotated[
         int, option("Assessment", "Rerun on N shuffles of the labels, for a p-value.", min=0)

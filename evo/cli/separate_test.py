@@ -7,8 +7,8 @@ import pandas as pd
 
 from evo.cli.flags import DataFlags
 from evo.data import Dataset, load_features
+from evo.data.copies import beyond_chance, row_codes
 from evo.data.dataset import NUMBER
-from evo.data.groups import beyond_chance, row_codes
 from evo.data.table import listing
 from evo.errors import InputError
 
@@ -38,7 +38,7 @@ def append_test_rows(train: Dataset, source: str, flags: DataFlags) -> tuple[Dat
         train,
         X=pd.concat([train.X, X.iloc[rows]], ignore_index=True),
         y=np.concatenate([train.y, labels]),
-        groups=_groups(train, source, flags, rows),
+        groups=None,  # see with_test_groups
         rows=np.concatenate([train.rows, rows]),
     )
     return joined, [f"{source}, {len(rows):,} rows", *notes]
@@ -51,17 +51,3 @@ def _as_classes(labels: np.ndarray, train: Dataset, notes: list[str]) -> np.ndar
     if unknown:
         notes.append(f"These classes are not in the training data: {listing(unknown)}.")
     return labels if labels.dtype == object else labels.astype(train.y.dtype)
-
-
-def _groups(train: Dataset, source: str, flags: DataFlags, rows: np.ndarray) -> np.ndarray | None:
-    if train.groups is None:
-        return None
-    if train.groups_column is None:  # ties between copies only
-        return np.concatenate([train.groups, train.groups.max() + 1 + np.arange(len(rows))])
-    test = replace(flags, target=train.target, task=train.task, drop=None).load(source)
-    groups = pd.Series(test.groups, test.rows).loc[rows].to_numpy(str)
-    if shared := sorted(test.group_names & train.group_names):
-        raise InputError(
-            f"--test {source} shares groups with the training data: {listing(shared)}."
-        )
-    return np.concatenate([train.groups, groups])

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evo.data.structure import Structure
 from evo.data.table import listing, text_columns
 
 # A class with fewer rows cannot be in each of the default five folds.
@@ -29,10 +30,9 @@ class Dataset:
         The original labels (str or int64), or float64 for regression.
     groups : ndarray of shape (n_rows,) or None
         Rows of one group must not straddle a split.
-    groups_column : str or None
-        The column that the user named. If None, `groups` only ties copies of a row.
-    group_names : frozenset of str
-        The groups that this column names. In `groups`, those that share a row have merged.
+    structure : Structure
+        Where the groups come from and, as ``structure.times``, each row's rank in time if splits
+        must follow it. The rows themselves are in the file's order.
     rows : ndarray of shape (n_rows,)
         Each row's position, from 0, among the source's rows of data.
     columns : list of str
@@ -51,8 +51,7 @@ class Dataset:
     task: str
     target: str
     groups: np.ndarray | None
-    groups_column: str | None
-    group_names: frozenset[str]
+    structure: Structure
     rows: np.ndarray
     columns: list[str]
     ignored_columns: dict[str, str]
@@ -60,6 +59,16 @@ class Dataset:
     n_duplicate_rows: int
     near_target: list[str]
     notes: list[str]
+
+    @property
+    def groups_column(self) -> str | None:
+        """The column that names the groups. If None, `groups` only ties copies of a row."""
+        return self.structure.groups_column
+
+    @property
+    def group_names(self) -> frozenset[str]:
+        """The groups that this column names. In `groups`, those that share a row have merged."""
+        return self.structure.group_names
 
     @property
     def classes(self) -> dict[str, int] | None:
@@ -94,6 +103,7 @@ class Dataset:
             "n_rows_without_target": self.n_rows_without_target,
             "n_duplicate_rows": self.n_duplicate_rows,
             "n_groups": None if self.groups is None else len(np.unique(self.groups)),
+            **self.structure.summary(),
             "near_target": self.near_target,
             "notes": self.notes,
         }
@@ -108,7 +118,6 @@ class Dataset:
         by_reason: dict[str, list[str]] = {}
         for name, reason in self.ignored_columns.items():
             by_reason.setdefault(reason, []).append(name)
-        grouped_by = f"'{self.groups_column}'" if self.groups_column else "copies of a row"
         lines = [
             ("Data", self.source),
             ("Rows", f"{len(self.X):,}" + f" ({left_out:,} more have no target)" * (left_out > 0)),
@@ -120,7 +129,7 @@ class Dataset:
             *(("Ignored", f"{listing(names)} ({why})") for why, names in by_reason.items()),
             ("Missing cells", f"{facts['n_missing_cells']:,}"),
             ("Duplicate rows", f"{self.n_duplicate_rows:,}"),
-            ("Groups", facts["n_groups"] and f"{facts['n_groups']:,}, by {grouped_by}"),
+            ("Splits", self.structure.describe()),
             ("Near the target", near and f"{near}. Use --drop if it is derived from the target."),
             *(("Note", note) for note in self.notes[:12]),
             ("Note", "--json lists further notes." * (len(self.notes) > 12)),

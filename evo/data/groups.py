@@ -1,7 +1,6 @@
-"""Rows that must stay on one side of every split: a user's groups, and copies of a row."""
+"""Groups of rows that stay on one side of every split: reading them, and whether they suffice."""
 
 import re
-import shlex
 
 import numpy as np
 import pandas as pd
@@ -10,8 +9,9 @@ from evo.data.cells import Cells
 from evo.data.columns import find_column, matching
 from evo.errors import InputError
 
-NUMBERED = r"(.+)[_-]\d+$"  # as in S01_1 and S01_2
-FEWEST_SUBJECTS = 8  # fewer stems are more likely classes or batches
+# An outer and an inner split each take a group away, and one must be left to train on.
+FEWEST_GROUPS_OF_A_CLASS = 3
+FEWEST_GROUPS = 4
 
 
 def split_groups_flag(columns: pd.Index, spec: str | int) -> tuple[str, str | None]:
@@ -23,75 +23,52 @@ def split_groups_flag(columns: pd.Index, spec: str | int) -> tuple[str, str | No
     return find_column(columns, spec[:cut], "--groups"), spec[cut + 1 :]
 
 
-def read_groups(cells: Cells, name: str, pattern: str | None, rows: np.ndarray) -> np.ndarray:
-    """Each row's group: its cell, or what the pattern (its first bracket, if any) finds there."""
+def stems(texts: np.ndarray, pattern: str | None) -> np.ndarray:
+    """What the pattern (its first bracket, if any) finds in each text; None where it fails."""
     try:
         regex = re.compile(pattern or ".+")
     except re.error as error:
         raise InputError(f"--groups: '{pattern}' is not a regular expression: {error}") from error
-    groups = []
-    for place, cell in zip(cells.table.frame.index[rows], cells.text(name)[rows], strict=True):
-        match = regex.search(cell) if isinstance(cell, str) else None
-        if not match or not (group := match[min(regex.groups, 1)]):
-            problem = (
-                f"'{cell}' does not match '{pattern}'" if isinstance(cell, str) else "is empty"
-            )
-            raise InputError(f"--groups: {cells.table.unit} {place}, column '{name}' {problem}")
-        groups.append(group)
-    if len(set(groups)) < 2:
+    codes, distinct = pd.factorize(texts)
+    matches = [regex.search(text) for text in distinct]
+    found = [(match and match[min(regex.groups, 1)]) or None for match in matches]
+    return np.array([*found, None], object)[codes]
+
+
+def read_groups(cells: Cells, name: str, pattern: str | None, rows: np.ndarray) -> np.ndarray:
+    """Each row's group, as ``--groups`` names it."""
+    texts = cells.text(name)[rows]
+    groups = stems(texts, pattern)
+    for row in np.flatnonzero(pd.isna(groups))[:1]:
+        place, cell = cells.table.frame.index[rows[row]], texts[row]
+        problem = f"'{cell}' does not match '{pattern}'" if isinstance(cell, str) else "is empty"
+        raise InputError(f"--groups: {cells.table.unit} {place}, column '{name}' {problem}")
+    if (groups == groups[0]).all():
         raise InputError(f"--groups puts every row in one group, '{groups[0]}'")
-    return np.array(groups)
+    return groups.astype(str)
 
 
-def suggest_groups(frame: pd.DataFrame, identifiers: list[str]) -> list[str]:
-    """Notes on identifiers that seem to number the rows of each subject."""
-    notes = []
-    for name in identifiers[:5]:
-        stems = frame[name].head(2000).dropna().astype(str).str.strip().str.extract(NUMBERED)[0]
-        if stems.notna().all() and FEWEST_SUBJECTS <= stems.nunique() <= len(stems) / 2:
-            notes.append(
-                f"'{name}' seems to number several rows of each subject. If so, the score is too "
-                f"high without --groups {shlex.quote(f'{name}:{NUMBERED}')}"
-            )
-    return notes
+def enough_to_split(codes: np.ndarray, classes: np.ndarray | None) -> bool:
+    """Whether nested splits can keep these groups whole. Both arrays hold codes from 0."""
+    sizes = np.bincount(codes)
+    if len(sizes) < FEWEST_GROUPS or sizes.max() > 0.6 * len(codes):
+        return False
+    if classes is None:
+        return True
+    classes_of_groups = pd.unique(classes * len(sizes) + codes) // len(sizes)
+    return bool((np.bincount(classes_of_groups) >= FEWEST_GROUPS_OF_A_CLASS).sum() >= 2)
 
 
-def row_codes(X: pd.DataFrame) -> np.ndarray:
-    """A code for each row, shared by rows with the same features."""
-    block = X.select_dtypes("number").to_numpy(float)
-    # Only rows that agree in a weighted sum of some columns need comparing in full.
-    sums = np.zeros(len(X))
-    for n, column in enumerate(block.T[:: max(1, block.shape[1] // 16)]):
-        sums += np.where(np.isnan(column), np.pi, column) / (np.e + n * n)
-    rows = np.flatnonzero(pd.Series(sums).duplicated(keep=False))
-    text = X.select_dtypes(exclude="number").iloc[rows].to_numpy(object).T
-    words = pd.factorize(text.ravel())[0].reshape(text.shape).T
-    full = np.hstack([block[rows], words]) + 0.0  # adding 0 turns -0.0 into 0.0
-    full[np.isnan(full)] = np.nan
-    codes, first = np.arange(len(X)), dict[bytes, int]()
-    codes[rows] = [first.setdefault(v.tobytes(), int(r)) for r, v in zip(rows, full, strict=True)]
-    return pd.factorize(codes)[0]
-
-
-def beyond_chance(X: pd.DataFrame, codes: np.ndarray) -> bool:
-    """Whether rows repeat 100 times more than they would if the columns were independent."""
-    distinct = X.iloc[np.unique(codes, return_index=True)[1]]
-    sample = distinct.iloc[:: max(1, len(distinct) // 2000), :: max(1, X.shape[1] // 200)]
-    chance = np.prod(
-        [(sample[name].value_counts(normalize=True, dropna=False) ** 2).sum() for name in sample]
-    )
-    return bool(len(X) - len(distinct) > 100 * chance * len(X) ** 2 / 2)
-
-
-def tie_copies(codes: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
-    """Groups in which equal rows are together. Groups that share a row merge, as the first."""
+def linked(n_items: int, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """A code for each item, shared by the items that a chain of (left, right) pairs connects."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    if groups is None:
-        return codes
-    names, own = np.unique(groups, return_inverse=True)
-    of_first_copy = own[np.unique(codes, return_index=True)[1]][codes]
-    links = coo_array((np.ones(len(own)), (own, of_first_copy)), shape=(len(names),) * 2)
-    merged = connected_components(links, directed=False)[1]
-    return names[np.unique(merged, return_index=True)[1]][merged][own]
+    links = coo_array((np.ones(len(left)), (left, right)), shape=(n_items, n_items))
+    return connected_components(links, directed=False)[1]
+
+
+def first_rows(codes: np.ndarray) -> np.ndarray:
+    """For each row, the first row with its code."""
+    _, first, own = np.unique(codes, return_index=True, return_inverse=True)
+    return first[own]

@@ -10,16 +10,9 @@ import pandas as pd
 from evo.data.cells import Cells
 from evo.data.columns import find_columns, name_key, non_features, plain_identifiers
 from evo.data.dataset import IGNORED, NUMBER, TARGET, Dataset, Schema
-from evo.data.groups import (
-    beyond_chance,
-    read_groups,
-    row_codes,
-    split_groups_flag,
-    suggest_groups,
-    tie_copies,
-)
 from evo.data.leaks import near_target
 from evo.data.sources import read_table
+from evo.data.structure import SplitOptions, find_structure
 from evo.data.table import ReadOptions, Table, listing
 from evo.data.target import (
     CLASSIFICATION,
@@ -41,6 +34,9 @@ def load_dataset(
     task: str | None = None,
     labels: str | Path | None = None,
     groups: Column | None = None,
+    time: Column | None = None,
+    time_ordered: bool = False,
+    independent_rows: bool = False,
     drop: Sequence[Column] = (),
     use: Sequence[Column] = (),
     text: Sequence[Column] = (),
@@ -60,7 +56,13 @@ def load_dataset(
         Another file, or another sheet of the workbook, that holds the target.
     groups : column, optional
         Rows that share its value stay together in splits. "COLUMN:PATTERN" groups by the part
-        of the value that a regular expression finds.
+        of the value that a regular expression finds. By default, an identifier that repeats.
+    time : column, optional
+        Dates or numbers that order the rows. By default, dates along which the target drifts.
+    time_ordered : bool
+        Order the rows in any case: by a column of dates, or else as they are in the file.
+    independent_rows : bool
+        Look for no groups, copies or order in the data.
     drop, use, text : sequences of columns
         Columns to leave out; to use although they look like identifiers; to read as categories.
     **reading
@@ -84,7 +86,7 @@ def load_dataset(
     cells, columns, notes = Cells(table, options), table.frame.columns, table.notes
     dropped, forced = find_columns(columns, drop, "--drop"), find_columns(columns, use, "--use")
     table.categorical |= find_columns(columns, text, "--text")
-    group_name, pattern = (None, None) if groups is None else split_groups_flag(columns, groups)
+    splits = SplitOptions(groups, time, time_ordered, independent_rows)
 
     if labels is None:
         name = choose_target(cells, target, dropped)
@@ -97,42 +99,37 @@ def load_dataset(
     ignored = dict(table.ignored)
     if table.target:
         ignored[table.target] = "the source's own target"
-    if group_name is not None:
-        ignored[group_name] = "used for --groups"
+    ignored |= splits.columns(columns)
     ignored = {column: why for column, why in ignored.items() if column not in forced}
     ignored |= dict.fromkeys(sorted(dropped), "--drop")
     candidates = [c for c in columns.tolist() if c not in ignored and (labels or c != name)]
     X, unfit = _features(cells, candidates, forced)
     ignored = {column: why for column, why in (ignored | unfit).items() if labels or column != name}
     X = X.iloc[rows].reset_index(drop=True) if len(rows) < len(X) else X
+    if not X.empty:
+        own_target = None if labels else name
+        structure = find_structure(cells, rows, X, y, task == CLASSIFICATION, splits, own_target)
+        found = {c: why for c, why in structure.not_features.items() if c not in forced | dropped}
+        ignored |= found
+        X = X.drop(columns=list(found), errors="ignore") if found else X
     if X.empty:
         reasons = listing(f"{column} ({why})" for column, why in ignored.items())
         hint = f"Ignored: {reasons}; --use keeps a column" if ignored else "Check --separator"
         raise InputError(f"{source} has no features besides the target '{name}'. {hint}")
 
-    ties = None if group_name is None else read_groups(cells, group_name, pattern, rows)
-    group_names = frozenset(() if ties is None else ties.tolist())
-    if ties is None:
-        notes += suggest_groups(table.frame, [c for c, why in unfit.items() if "identifier" in why])
-    codes = row_codes(X)
-    n_duplicates = len(X) - int(codes.max()) - 1
-    if n_duplicates and beyond_chance(X, codes):
-        ties = tie_copies(codes, ties)
-        notes.append("The duplicates cannot be chance, so copies stay on one side of each split.")
     return Dataset(
         source=str(source),
         X=X,
         y=y,
         task=task,
         target=name,
-        groups=ties,
-        groups_column=group_name,
-        group_names=group_names,
+        groups=structure.groups,
+        structure=structure,
         rows=rows,
         columns=columns.tolist(),
         ignored_columns=ignored,
         n_rows_without_target=len(values) - len(rows),
-        n_duplicate_rows=n_duplicates,
+        n_duplicate_rows=structure.n_duplicate_rows,
         near_target=near_target(X, y, task == CLASSIFICATION),
         notes=list(dict.fromkeys(notes)),
     )

@@ -18,7 +18,7 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import TimeSeriesSplit, cross_val_score
 
 from evo import Categorical
-from evo.assessment.study import Study
+from evo.assessment import nested
 from evo.cli import configure
 from evo.cli import run as run_module
 from evo.data import load_dataset
@@ -124,15 +124,15 @@ def test_the_front_lists_the_best_candidates_by_name(search):
 
 
 def test_a_run_says_what_it_will_do_and_a_quiet_one_says_nothing(search, evo, monkeypatch):
-    def compile_then_filter(*args):
+    def compile_then_collect(*args):
         fresh = numba.njit(lambda: 0)
         fresh.__module__ = "evo.objective.kernels.fresh"
         with announce_compiling():
             fresh()
-        return tree_filter(*args)
+        return collect(*args)
 
-    tree_filter = Study.tree_filter
-    monkeypatch.setattr(Study, "tree_filter", compile_then_filter)
+    collect = nested.collect
+    monkeypatch.setattr(nested, "collect", compile_then_collect)
     err = evo("select", "iris", *QUICK, "--out", "run")[2]
     assert "3 searches of at most 12 candidates" in err
     assert len(list(Path("run/checkpoint").iterdir())) == 3
@@ -155,7 +155,10 @@ def test_groups_bring_recognising_the_subject_down_to_chance(search):
     table = pd.DataFrame(rng.normal(size=(100, 8))[subject] + rng.normal(0, 0.01, (400, 8)))
     table.add_prefix("f").assign(who=subject, label=subject % 2).to_csv("a.csv", index=False)
     flags = ["--model", "knn", "--outer-cv", 3, "--min-features", 4]
-    assert search("select", "a.csv", *flags, "--drop", "who")["outer_score"] > 0.7
+    assert (
+        search("select", "a.csv", *flags, "--drop", "who", "--independent-rows")["outer_score"]
+        > 0.7
+    )
     grouped = search("select", "a.csv", *flags, "--groups", "who")
     assert grouped["outer_score"] == pytest.approx(0.5, abs=0.15)  # 3 standard errors
     assert grouped["baselines"]["chance"]["verdict"] != "better"
@@ -214,7 +217,7 @@ def test_the_same_command_resumes_and_another_is_refused(search, evo, monkeypatc
 
     expected = search("select", "wine", "--out", "whole")
     with monkeypatch.context() as patch:
-        patch.setattr(Study, "tree_filter", interrupt)
+        patch.setattr(nested, "collect", interrupt)
         status, _, err = evo("select", "wine", *QUICK, "--out", "run")
     assert status == 130
     assert "--out run" in err

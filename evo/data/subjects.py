@@ -1,0 +1,185 @@
+"""Find the identifier that says which rows come from one subject."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from evo.data.cells import Cells
+from evo.data.columns import ID_NAME, words
+from evo.data.groups import enough_to_split, first_rows, stems
+from evo.data.likeness import Likeness, Profiles
+
+_SUBJECT = (
+    "subject|subj|sub|sbj|patient|pat|participant|person|individual|volunteer|respondent|donor"
+    "|mouse|rat|animal|speaker|user|customer|client|student|specimen|sample"
+)
+_NUMBER = "id|no|nr|num|number|code|name|key"
+SUBJECT_NAME = re.compile(
+    rf"({_SUBJECT}) ?({_NUMBER})?|(.* )?({_SUBJECT}) ?({_NUMBER})|({_NUMBER}) ({_SUBJECT})"
+    r"|[psu]id|pt ?id|usubjid|mrn"
+)
+# Places and kinds have identifiers too, but their rows are different subjects.
+CATEGORY_NAME = re.compile(
+    r"\b(ward|site|hospital|cent(er|re)|clinic|department|unit|region|country|state|city|town"
+    r"|dose|drug|treatment|arm|group|class|category|type|source|status|visit|level)"
+)
+LAST_PART = r"^[^\W_]+[\W_]+(.+)$"
+# What S01_1, S01_left_1.png, S01b and rep1_S01 keep of their subject.
+STEM_PATTERNS = (
+    r"^(.+)[\W_]+[^\W_]+$",
+    r"^(.+)(?:[\W_]+[^\W_]+){2}$",
+    r"^(.+)(?:[\W_]+[^\W_]+){3}$",
+    r"^(.*\d)[^\W\d_]+\d*$",
+    LAST_PART,
+)
+FEWEST_UNPROVEN = 8  # without alike rows to show for them, fewer values are categories
+MANY_GROUPS = 20
+ROWS_SCREENED = 3000
+
+
+@dataclass(frozen=True, eq=False)
+class Identifier:
+    """A column, or the stem that a pattern finds in it, whose values repeat."""
+
+    column: str
+    pattern: str | None
+    groups: np.ndarray  # each row's value; a row without one has a value of its own
+    codes: np.ndarray
+    likeness: Likeness
+    named: bool  # whether its name or its form is an identifier's
+
+    @property
+    def why(self) -> str:
+        if self.pattern:
+            return f"'{self.column}' numbers several rows of each stem, such as {self.groups[0]}"
+        if self.named:
+            return f"'{self.column}' is an identifier that repeats"
+        return f"rows with the same '{self.column}' resemble one another, as a subject's do"
+
+
+def find_subjects(
+    cells: Cells,
+    names: list[str],
+    rows: np.ndarray,
+    profiles: Profiles,
+    originals: np.ndarray,
+    classes: np.ndarray | None,
+) -> Identifier | None:
+    """The identifier, among the columns `names`, whose rows must stay together.
+
+    `rows` are the table's rows in use. Of those, `originals` are no exact copy of an earlier one.
+    """
+    found = []
+    for name in names:
+        column = cells.table.frame[name].iloc[rows]
+        for pattern, values in _repeating(column):
+            codes = _codes(values)
+            if not enough_to_split(codes, classes):
+                continue
+            named = _numbers_replicates(column, pattern, values) if pattern else _is_named(name)
+            if not (named or _many_small_groups(codes[originals])):
+                continue
+            likeness = profiles.likeness(codes, originals, besides=name)
+            n_groups = int(codes.max()) + 1
+            if named:
+                accepted = n_groups >= FEWEST_UNPROVEN or likeness.is_evident
+            else:
+                accepted = _shows_subjects(likeness, n_groups)
+            if accepted:
+                groups = group_labels(cells.text(name)[rows], pattern, "row")
+                found.append(Identifier(name, pattern, groups, codes, likeness, named))
+    return _best(found) if found else None
+
+
+def group_labels(texts: np.ndarray, pattern: str | None, row_name: str) -> np.ndarray:
+    """Each row's identifier or its stem. A row that has none is named after its position."""
+    labels = stems(texts, pattern)
+    for row in np.flatnonzero(pd.isna(labels)):
+        labels[row] = f"({row_name} {row})"
+    return labels.astype(str)
+
+
+def may_identify(name: str) -> bool:
+    """Whether a column's name alone makes it worth a look."""
+    return bool(SUBJECT_NAME.fullmatch(words(name)) or ID_NAME.fullmatch(words(name)))
+
+
+def _is_named(name: str) -> bool:
+    return may_identify(name) and not CATEGORY_NAME.search(words(name))
+
+
+def _repeating(column: pd.Series) -> Iterator[tuple[str | None, pd.Series]]:
+    """The column if its values repeat, and each kind of stem that does, after its pattern."""
+    present = column.dropna()
+    is_number = column.dtype.kind in "iuf"
+    if len(present) < len(column) / 2 or (is_number and (present.iloc[:ROWS_SCREENED] % 1).any()):
+        return
+    distinct = present.unique()
+    if len(distinct) < len(present):
+        yield None, column
+    if is_number or len(distinct) < 2 * FEWEST_UNPROVEN:
+        return
+    # In sorted order, a subject's rows are neighbours, so a part of a long column tells enough.
+    screened = np.array(sorted(map(str, distinct))[:ROWS_SCREENED], object)
+    for pattern in STEM_PATTERNS:
+        found = pd.Series(stems(screened, pattern))
+        if found.notna().mean() > 0.9 and 1 < found.nunique() <= 0.75 * len(screened):
+            yield pattern, pd.Series(stems(column.astype(str).to_numpy(object), pattern))
+
+
+def _codes(values: pd.Series) -> np.ndarray:
+    """The values numbered in their order, and then each gap on its own."""
+    codes = pd.factorize(values if values.dtype.kind in "iuf" else values.astype(str), sort=True)[0]
+    gaps = values.isna().to_numpy()
+    codes[gaps] = codes.max() + 1 + np.arange(gaps.sum())
+    return np.unique(codes, return_inverse=True)[1] if gaps.any() else codes
+
+
+def _numbers_replicates(texts: pd.Series, pattern: str, found: pd.Series) -> bool:
+    """Whether the rest of each text counts again within each stem, as in S01_1 and S02_1."""
+    if pattern == LAST_PART:  # apples/1.jpg and pears/1.jpg have nothing in common
+        return False
+    if texts.nunique() < 0.9 * texts.count() or CATEGORY_NAME.search(words(str(texts.name))):
+        return False
+    pairs = zip(texts.astype(str), found, strict=True)
+    rests = {text.replace(stem, "", 1) for text, stem in pairs if isinstance(stem, str)}
+    short = not any(re.search(r"\d{3}", rest) for rest in rests)  # 03-017 is a site's patient
+    return short and len(rests) <= 1.5 * found.value_counts().max()
+
+
+def _many_small_groups(codes: np.ndarray) -> bool:
+    sizes = np.unique(codes, return_counts=True)[1]
+    return FEWEST_UNPROVEN <= len(sizes) <= 0.7 * len(codes) and sizes.max() <= len(codes) / 5
+
+
+def _shows_subjects(likeness: Likeness, n_groups: int) -> bool:
+    """Whether the rows alone show a column to be an identifier, and no ward, town or dose."""
+    n_alike, n_features = (likeness.features >= 0.2).sum(), len(likeness.features)
+    if not (likeness.is_evident and likeness.nominal and n_alike >= max(3, n_features / 5)):
+        return False
+    return likeness.target >= 0.3 or (n_groups >= MANY_GROUPS and likeness.mean >= 0.5)
+
+
+def _best(found: list[Identifier]) -> Identifier:
+    """The most convincing one, or an identifier of whole sets of it: a sample's patient."""
+
+    def conviction(each: Identifier) -> tuple[bool, bool, bool, float]:
+        evident, of_subjects = each.likeness.is_evident, _names_subjects(each)
+        return evident and each.named, evident, of_subjects, each.likeness.mean
+
+    best = max(found, key=conviction)
+    for other in sorted(found, key=lambda each: -each.codes.max()):
+        holds_best = (other.codes == other.codes[first_rows(best.codes)]).all()
+        as_alike = other.likeness.is_evident and other.likeness.mean >= 0.7 * best.likeness.mean
+        identifies = other.named or other.pattern is not None
+        coarser = holds_best and other.codes.max() < best.codes.max()
+        if coarser and (_names_subjects(other) or (identifies and as_alike)):
+            best = other
+    return best
+
+
+def _names_subjects(found: Identifier) -> bool:
+    return found.pattern is None and bool(SUBJECT_NAME.fullmatch(words(found.column)))
