@@ -42,9 +42,9 @@ class Profiles:
         rows = rows[codes[rows] % -(-(codes.max() + 1) // MOST_GROUPS) == 0]
         if len(rows) > MOST_ROWS:
             rows = np.random.default_rng(0).choice(rows, MOST_ROWS, replace=False)
-        codes = np.unique(codes[rows], return_inverse=True)[1]
-        n_groups = len(np.unique(codes))
-        if not 2 <= n_groups < len(rows):
+        rows = rows[np.bincount(codes[rows])[codes[rows]] > 1]  # a row alone resembles nothing
+        values, codes = np.unique(codes[rows], return_inverse=True)
+        if (n_groups := len(values)) < 2:
             return Likeness(np.zeros(0), 0.0, 0.0, False)
         target = self._target(rows)
         features = _centred(self._features(rows)[:, self._X.columns != besides])

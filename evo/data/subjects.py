@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from evo.data.cells import Cells
 from evo.data.columns import ID_NAME, words
 from evo.data.groups import enough_to_split, first_rows, stems
 from evo.data.likeness import Likeness, Profiles
+from evo.errors import InputError
 
 _SUBJECT = (
     "subject|subj|sub|sbj|patient|pat|participant|person|individual|volunteer|respondent|donor"
@@ -74,7 +76,7 @@ def find_subjects(
     """
     found = []
     for name in names:
-        column = cells.table.frame[name].iloc[rows]
+        column = _column(cells, name).iloc[rows]
         for pattern, values in _repeating(column):
             codes = _codes(values)
             if not enough_to_split(codes, classes):
@@ -105,6 +107,18 @@ def group_labels(texts: np.ndarray, pattern: str | None, row_name: str) -> np.nd
 def may_identify(name: str) -> bool:
     """Whether a column's name alone makes it worth a look."""
     return bool(SUBJECT_NAME.fullmatch(words(name)) or ID_NAME.fullmatch(words(name)))
+
+
+def _column(cells: Cells, name: str) -> pd.Series:
+    """A column as numbers if it holds them: 3.4 has no stem, and 10 comes after 9."""
+    column = cells.table.frame[name]
+    if column.dtype.kind in "iuf":
+        return column
+    if column.iloc[:50].dropna().astype(str).str.fullmatch(r"[-+\s]*[\d.,]+\D{0,5}").mean() > 0.8:
+        with suppress(InputError):
+            if (numbers := cells.numbers(name)) is not None:
+                return pd.Series(numbers, name=name)
+    return column
 
 
 def _is_named(name: str) -> bool:
@@ -151,14 +165,17 @@ def _numbers_replicates(texts: pd.Series, pattern: str, found: pd.Series) -> boo
 
 
 def _many_small_groups(codes: np.ndarray) -> bool:
+    """Whether the values repeat about evenly. A count has a few common ones and many rare."""
     sizes = np.unique(codes, return_counts=True)[1]
-    return FEWEST_UNPROVEN <= len(sizes) <= 0.7 * len(codes) and sizes.max() <= len(codes) / 5
+    even = sizes.std() <= 1.1 * sizes.mean() and sizes.max() <= len(codes) / 5
+    return FEWEST_UNPROVEN <= len(sizes) <= 0.7 * len(codes) and even
 
 
 def _shows_subjects(likeness: Likeness, n_groups: int) -> bool:
     """Whether the rows alone show a column to be an identifier, and no ward, town or dose."""
     n_alike, n_features = (likeness.features >= 0.2).sum(), len(likeness.features)
-    if not (likeness.is_evident and likeness.nominal and n_alike >= max(3, n_features / 5)):
+    broadly_alike = likeness.mean >= 0.15 and n_alike >= max(3, n_features / 5)
+    if not (likeness.is_evident and likeness.nominal and broadly_alike):
         return False
     return likeness.target >= 0.3 or (n_groups >= MANY_GROUPS and likeness.mean >= 0.5)
 
