@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.model_selection import (
     GroupKFold,
     KFold,
@@ -58,4 +59,20 @@ def make_splits(cv: Any, data: Data, seed: int) -> list[tuple[Indices, Indices]]
         raise InputError("cv gave no splits. A generator can be used for only one fit.")
     if not all(len(train) and len(test) for train, test in splits):
         raise InputError(f"cv={cv!r:.80} gave a fold without training rows or without test rows.")
+    if (group := divided_group(splits, data.groups)) is not None:
+        raise InputError(
+            f"cv={cv!r:.80} has the group '{group}' on both sides of a split. "
+            "Use a splitter that respects groups, or a number of folds."
+        )
     return splits
+
+
+def divided_group(splits: list[tuple[Indices, Indices]], groups: Any) -> str | None:
+    """Name a group that some split both trains and tests on, if there is one."""
+    if groups is None:
+        return None
+    codes, names = pd.factorize(np.asarray(groups), use_na_sentinel=False)
+    for train, test in splits:
+        if (shared := np.isin(codes[test], codes[train])).any():
+            return str(names[codes[test][shared.argmax()]])
+    return None
