@@ -1,10 +1,10 @@
-"""Where work runs: ship a function once, and map it over tasks in order."""
+"""Where work runs: ship a function once, and map it over items in order."""
 
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from evo.backends.serial import Map, inside_task
+from evo.backends.serial import Map, inside_item
 from evo.backends.signals import interruptible
 from evo.backends.threads import single_threaded
 
@@ -13,17 +13,17 @@ __all__ = ["Map", "interruptible", "open_map", "under_scoop"]
 
 @contextmanager
 def open_map(n_jobs: int | None) -> Iterator[Map]:
-    """Yield a ``map(function, tasks)`` whose results come lazily, in the order of the tasks.
+    """Yield a ``map(function, items)`` whose results come lazily, in the order of the items.
 
-    Each function reaches each worker once, and stays there until the block ends. A task may
-    run twice, so it must be safe to repeat. ``map.workers`` is how many tasks can run at once.
+    Each function reaches each worker once, and stays there until the block ends. An item may
+    run twice, so it must be safe to repeat. ``map.workers`` is how many items can run at once.
 
     Parameters
     ----------
     n_jobs : int or None
         The number of local workers. A negative number counts back from all cores, and starts
         workers only when the work is long enough to pay for them. SCOOP, or a joblib backend
-        that the caller has set, takes precedence. Inside a task, the map is always serial.
+        that the caller has set, takes precedence. Inside an item, the map is always serial.
 
     Examples
     --------
@@ -41,7 +41,7 @@ def under_scoop() -> bool:
 
 
 def _choose(n_jobs: int | None) -> Map:
-    if inside_task.get():
+    if inside_item.get():
         return Map()
     if under_scoop():
         from evo.backends.cluster.scoop_map import open_scoop_map

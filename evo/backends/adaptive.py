@@ -17,7 +17,7 @@ from evo.errors import InputError
 SERIAL_SECONDS = 1.5  # about what a worker takes to start: a shorter job never starts one
 BUSY_MACHINE_SECONDS = 45  # with no idle core, that start would come out of this process's time
 SHORTEST_SHARED_CALL = 0.01  # seconds of work below which a call is quicker in one process
-SHORT_TASK_SECONDS = 0.2
+SHORT_ITEM_SECONDS = 0.2
 
 
 class AdaptiveMap(LocalMap):
@@ -25,20 +25,20 @@ class AdaptiveMap(LocalMap):
 
     def __init__(self, workers: int) -> None:
         super().__init__(workers, start_now=False)
-        self._task_seconds: dict[Parcel, float] = {}
+        self._item_seconds: dict[Parcel, float] = {}
         self._offer: tuple[Parcel, Schedule] | None = None  # the latest call worth sharing
         self._recruiting = False
         self._closed = threading.Event()
-        # A thread, because this one may be inside a long task when the time comes.
+        # A thread, because this one may be inside a long item when the time comes.
         threading.Thread(target=self._recruit_when_it_pays, daemon=True).start()
 
-    def __call__(self, function: Function, tasks: Iterable[Any]) -> Iterator[Any]:
+    def __call__(self, function: Function, items: Iterable[Any]) -> Iterator[Any]:
         try:
             parcel = self._shipment(function)
         except InputError:  # what cannot travel still runs here
-            yield from Map()(function, tasks)
+            yield from Map()(function, items)
             return
-        schedule = Schedule(tasks, self.workers)
+        schedule = Schedule(items, self.workers)
         self._offer = None
         if self._pays(parcel, schedule) and any(seat.warm_for is parcel for seat in self._seats):
             self._join(parcel, schedule)
@@ -46,7 +46,7 @@ class AdaptiveMap(LocalMap):
         else:
             results = schedule.results(partial(self._work_here, function, parcel, schedule))
         for result in results:
-            self._task_seconds[parcel] = schedule.task_seconds
+            self._item_seconds[parcel] = schedule.item_seconds
             yield result
 
     def close(self) -> None:
@@ -54,23 +54,23 @@ class AdaptiveMap(LocalMap):
         super().close()
 
     def _pays(self, parcel: Parcel, schedule: Schedule) -> bool:
-        n_tasks = len(schedule.tasks)
-        work = n_tasks * self._task_seconds.get(parcel, math.inf)
-        return n_tasks > 1 and work > SHORTEST_SHARED_CALL
+        n_items = len(schedule.items)
+        work = n_items * self._item_seconds.get(parcel, math.inf)
+        return n_items > 1 and work > SHORTEST_SHARED_CALL
 
     def _work_here(self, function: Function, parcel: Parcel, schedule: Schedule) -> None:
         if self._offer is None and self._pays(parcel, schedule):
             self._offer = parcel, schedule
             if self._recruiting:
                 self._recruit()
-        batch = schedule.take(max(1, SHORTEST_BATCH_SECONDS / schedule.task_seconds))
+        batch = schedule.take(max(1, SHORTEST_BATCH_SECONDS / schedule.item_seconds))
         first_batch = (schedule, [schedule.next_index])
-        if not batch and schedule.task_seconds < SHORT_TASK_SECONDS:
-            # Repeating a short task is quicker than waiting for a worker to build its caches.
+        if not batch and schedule.item_seconds < SHORT_ITEM_SECONDS:
+            # Repeating a short item is quicker than waiting for a worker to build its caches.
             batch = [schedule.next_index] * any(s.first_batch == first_batch for s in self._seats)
         if batch:
-            tasks = [schedule.tasks[index] for index in batch]
-            schedule.put(batch, *run_for(function, tasks, SHORTEST_BATCH_SECONDS))
+            items = [schedule.items[index] for index in batch]
+            schedule.put(batch, *run_for(function, items, SHORTEST_BATCH_SECONDS))
         else:
             schedule.wait()
 

@@ -34,7 +34,7 @@ class Receipt:
 
     def __init__(self, key: str, parcel: Parcel | None = None) -> None:
         self.key = key
-        self._parcel = parcel  # joblib runs tasks in the caller while Dask has only one worker
+        self._parcel = parcel  # joblib runs items in the caller while Dask has only one worker
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Receipt, (self.key,)

@@ -18,12 +18,12 @@ class JoblibMap(ShippingMap):
         super().__init__(workers)
         self._backend = backend
 
-    def __call__(self, function: Function, tasks: Iterable[Any]) -> Iterator[Any]:
-        schedule = Schedule(tasks, self.workers)
+    def __call__(self, function: Function, items: Iterable[Any]) -> Iterator[Any]:
+        schedule = Schedule(items, self.workers)
         parcel = self._shipment(function)
         lazy = self._backend.supports_return_generator
         parallel = Parallel(self.workers, return_as="generator" if lazy else "list")
-        indices = range(len(schedule.tasks))
+        indices = range(len(schedule.items))
         replies = iter(parallel(delayed(run_batch)(parcel, schedule.pack([i])) for i in indices))
         return schedule.results(
             lambda: schedule.put([schedule.next_index], *pickle.loads(next(replies)))

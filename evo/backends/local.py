@@ -16,20 +16,20 @@ from evo.errors import RunError
 
 
 class LocalMap(ShippingMap):
-    """Run every task on a worker."""
+    """Run every item on a worker."""
 
     def __init__(self, workers: int, start_now: bool = True) -> None:
         super().__init__(workers)
         self._seats = [Seat(Worker.hire() if start_now else None) for _ in range(workers)]
 
-    def __call__(self, function: Function, tasks: Iterable[Any]) -> Iterator[Any]:
-        schedule = Schedule(tasks, self.workers)
+    def __call__(self, function: Function, items: Iterable[Any]) -> Iterator[Any]:
+        schedule = Schedule(items, self.workers)
         self._join(self._shipment(function), schedule)
         yield from schedule.results(schedule.wait)
 
     def _join(self, parcel: Parcel, schedule: Schedule, beside_caller: bool = False) -> None:
         """Set the workers to a call. A caller that works too takes the place of one."""
-        for seat in self._seats[: min(self.workers, len(schedule.tasks)) - beside_caller]:
+        for seat in self._seats[: min(self.workers, len(schedule.items)) - beside_caller]:
             seat.join(parcel, schedule, optional=beside_caller)
 
     def close(self) -> None:
@@ -71,7 +71,7 @@ class Seat:
 
     def _feed(self, parcel: Parcel, schedule: Schedule, optional: bool) -> None:
         try:
-            # Loading comes first, so that a worker that is still starting holds no task up.
+            # Loading comes first, so that a worker that is still starting holds no item up.
             if not self._ask(methodcaller("load", parcel)) and optional:
                 return
             while batch := schedule.take(1 if self.warm_for is not parcel else 1e9, wait=True):

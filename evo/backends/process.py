@@ -59,9 +59,9 @@ class Worker:
             self._unpacked[parcel.key] = bool(self._ask("load", parcel, *surroundings))
         return self._unpacked[parcel.key]
 
-    def run(self, parcel: Parcel, tasks: bytes) -> bytes:
+    def run(self, parcel: Parcel, items: bytes) -> bytes:
         self.load(parcel)
-        return self._ask("run", parcel.key, tasks)
+        return self._ask("run", parcel.key, items)
 
     def release(self) -> None:
         """Free the worker's functions, and keep it for a later search."""
@@ -125,8 +125,8 @@ def _answer(pipe: Any, parcels: dict[str, Parcel]) -> None:
                 pipe.send_bytes(b"")
             else:
                 pipe.send_bytes(b"unpacked")
-        case ["run", key, tasks]:
-            pipe.send_bytes(run_batch(parcels[key], tasks))
+        case ["run", key, items]:
+            pipe.send_bytes(run_batch(parcels[key], items))
         case ["free"]:
             parcels.clear()
             gc.collect()

@@ -1,4 +1,4 @@
-"""Dealing the tasks of one call out in batches, and putting their results back in order."""
+"""Dealing the items of one call out in batches, and putting their results back in order."""
 
 import heapq
 import math
@@ -16,12 +16,12 @@ SHORTEST_BATCH_SECONDS = 0.003
 class Schedule:
     """The state of one call of a map. Threads may share it."""
 
-    def __init__(self, tasks: Iterable[Any], workers: int) -> None:
-        self.tasks = list(tasks)
+    def __init__(self, items: Iterable[Any], workers: int) -> None:
+        self.items = list(items)
         self.next_index = 0  # the result that the caller is waiting for
         self.seconds = 0.0  # the work done so far
         self._workers = workers
-        self._waiting = list(range(len(self.tasks)))  # a heap, so that early tasks go first
+        self._waiting = list(range(len(self.items)))  # a heap, so that early items go first
         self._unfinished = set(self._waiting)
         self._results: dict[int, Any] = {}
         self._error: Exception | None = None
@@ -29,9 +29,9 @@ class Schedule:
         self._work_changed, self._result_came = threading.Condition(lock), threading.Condition(lock)
 
     @property
-    def task_seconds(self) -> float:
-        """The mean time of a task, which is infinite until one has finished."""
-        finished = len(self.tasks) - len(self._unfinished)
+    def item_seconds(self) -> float:
+        """The mean time of an item, which is infinite until one has finished."""
+        finished = len(self.items) - len(self._unfinished)
         return max(self.seconds / finished, 1e-9) if finished else math.inf
 
     def take(self, at_most: float = math.inf, wait: bool = False) -> list[int]:
@@ -43,12 +43,12 @@ class Schedule:
         with self._work_changed:
             self._work_changed.wait_for(lambda: self._waiting or not (wait and self._unfinished))
             left = len(self._waiting)
-            size = max(left / (2 * self._workers), SHORTEST_BATCH_SECONDS / self.task_seconds)
+            size = max(left / (2 * self._workers), SHORTEST_BATCH_SECONDS / self.item_seconds)
             size = math.ceil(min(size, at_most, left))
             return [heapq.heappop(self._waiting) for _ in range(size)]
 
     def pack(self, batch: list[int]) -> bytes:
-        return pack([self.tasks[index] for index in batch])
+        return pack([self.items[index] for index in batch])
 
     def put(self, batch: list[int], results: list[Any], seconds: float) -> None:
         """Record results for the start of a batch, and queue the rest of it again."""
@@ -83,7 +83,7 @@ class Schedule:
     def results(self, advance: Callable[[], None]) -> Iterator[Any]:
         """Yield the results in order, calling ``advance`` while the next one is missing."""
         try:
-            while self.next_index < len(self.tasks):
+            while self.next_index < len(self.items):
                 while self.next_index not in self._results:
                     raise_if_interrupted()
                     if self._error:

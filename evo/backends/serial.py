@@ -1,4 +1,4 @@
-"""The map that runs tasks in this process, and the interface of the others."""
+"""The map that runs items in this process, and the interface of the others."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
@@ -8,26 +8,26 @@ from evo.backends.signals import raise_if_interrupted
 
 Function = Callable[[Any], Any]
 
-inside_task = ContextVar("inside_task", default=False)
+inside_item = ContextVar("inside_item", default=False)
 
 
 class Map:
-    """Map a function over tasks, lazily and in order."""
+    """Map a function over items, lazily and in order."""
 
     workers = 1
 
-    def __call__(self, function: Function, tasks: Iterable[Any]) -> Iterator[Any]:
-        return (run_marked(function, task) for task in tasks)
+    def __call__(self, function: Function, items: Iterable[Any]) -> Iterator[Any]:
+        return (run_marked(function, item) for item in items)
 
     def close(self) -> None:
         """Drop unfinished work, and free what the workers hold."""
 
 
-def run_marked(function: Function, task: Any) -> Any:
-    """Run one task, marked so that a map opened inside it stays serial."""
-    mark = inside_task.set(True)
+def run_marked(function: Function, item: Any) -> Any:
+    """Run one item, marked so that a map opened inside it stays serial."""
+    mark = inside_item.set(True)
     try:
-        return function(task)
+        return function(item)
     finally:
-        inside_task.reset(mark)
+        inside_item.reset(mark)
         raise_if_interrupted()

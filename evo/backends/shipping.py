@@ -1,4 +1,4 @@
-"""What travels between processes: a function once, then batches of tasks and their results."""
+"""What travels between processes: a function once, then batches of items and their results."""
 
 import gc
 import importlib
@@ -55,9 +55,9 @@ class Parcel:
         return self._unpacked[thread]
 
 
-def _within(context: Callable[[], Any], function: Function, task: Any) -> Any:
+def _within(context: Callable[[], Any], function: Function, item: Any) -> Any:
     with context():
-        return function(task)
+        return function(item)
 
 
 class ShippingMap(Map):
@@ -82,7 +82,7 @@ class ShippingMap(Map):
 
 @dataclass
 class Failure:
-    """Stands in for the result of a task that raised."""
+    """Stands in for the result of an item that raised."""
 
     error: Exception
 
@@ -97,7 +97,7 @@ class Failure:
 
 
 def pack(work: Any) -> bytes:
-    """Pickle a function or its tasks, lambdas and classes from a notebook included."""
+    """Pickle a function or its items, lambdas and classes from a notebook included."""
     try:
         return cloudpickle.dumps(work)
     except Exception as error:
@@ -107,13 +107,13 @@ def pack(work: Any) -> bytes:
         ) from error
 
 
-def run_for(function: Function, tasks: list[Any], seconds: float) -> tuple[list[Any], float]:
-    """Run tasks until one fails or the time is up. Return their results and the time taken."""
+def run_for(function: Function, items: list[Any], seconds: float) -> tuple[list[Any], float]:
+    """Run items until one fails or the time is up. Return their results and the time taken."""
     results = []
     start = time.perf_counter()
     try:
-        for task in tasks:
-            results.append(run_marked(function, task))
+        for item in items:
+            results.append(run_marked(function, item))
             if time.perf_counter() - start > seconds:
                 break
     except Exception as error:
@@ -121,10 +121,10 @@ def run_for(function: Function, tasks: list[Any], seconds: float) -> tuple[list[
     return results, time.perf_counter() - start
 
 
-def run_batch(parcel: Parcel, tasks: bytes) -> bytes:
+def run_batch(parcel: Parcel, items: bytes) -> bytes:
     """Do a worker's part: ``run_for`` from pickles to a pickle, whatever goes wrong."""
     try:
-        function, batch = parcel.unpack(), pickle.loads(tasks)
+        function, batch = parcel.unpack(), pickle.loads(items)
         with single_threaded():
             return cloudpickle.dumps(run_for(function, batch, BATCH_SECONDS))
     except Exception as error:

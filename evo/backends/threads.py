@@ -1,4 +1,4 @@
-"""One BLAS and OpenMP thread a task: sums then round alike on every backend."""
+"""One BLAS and OpenMP thread an item: sums then round alike on every backend."""
 
 import functools
 import sys

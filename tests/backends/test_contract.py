@@ -30,7 +30,7 @@ def test_a_function_reaches_each_worker_once_and_is_freed(seen):
     assert seen["holders"] == []
 
 
-def test_tasks_have_one_thread(seen):
+def test_items_have_one_thread(seen):
     assert {count for counts in seen["threads"] for count in counts} == {1}
 
 

@@ -6,7 +6,7 @@ import signal
 import psutil
 import pytest
 
-SQUARES = [task * task for task in range(8)]
+SQUARES = [item * item for item in range(8)]
 
 
 def busy_workers(run, count):

@@ -44,7 +44,7 @@ def test_the_thread_cap_holds_until_the_last_of_two_overlapping_maps_ends():
 
 
 def test_ctrl_c_gets_past_an_estimator_that_catches_it():
-    def stubborn(task):
+    def stubborn(item):
         try:
             signal.raise_signal(signal.SIGINT)
         except BaseException:
@@ -58,8 +58,8 @@ def test_ctrl_c_gets_past_an_estimator_that_catches_it():
     assert signal.signal(signal.SIGINT, previous) is signal.default_int_handler
 
 
-def test_a_task_that_kills_its_worker_is_tried_once_more(tmp_path):
-    def crash(task):
+def test_an_item_that_kills_its_worker_is_tried_once_more(tmp_path):
+    def crash(item):
         (tmp_path / str(os.getpid())).touch()
         os.kill(os.getpid(), signal.SIGKILL)
 
@@ -90,7 +90,7 @@ def test_calls_may_interleave():
 
 
 def test_joblib_settings_are_honoured():
-    def where(task):
+    def where(item):
         return os.getpid(), threading.get_ident()
 
     with joblib.parallel_config(backend="threading", n_jobs=2), open_map(None) as map_:
@@ -116,12 +116,12 @@ def test_all_cores_starts_no_worker_for_a_short_job(monkeypatch):
 
 
 @several_cores
-def test_all_cores_brings_in_a_worker_during_one_long_task(monkeypatch, tmp_path):
+def test_all_cores_brings_in_a_worker_during_one_long_item(monkeypatch, tmp_path):
     monkeypatch.setattr(adaptive, "SERIAL_SECONDS", 0.1)
     monkeypatch.setattr(adaptive, "BUSY_MACHINE_SECONDS", 0)
 
-    def meet(task):
-        (tmp_path / str(task)).touch()
+    def meet(item):
+        (tmp_path / str(item)).touch()
         deadline = time.monotonic() + 60
         while len(list(tmp_path.iterdir())) < 2 and time.monotonic() < deadline:
             time.sleep(0.01)

@@ -32,7 +32,7 @@ def start_broker(sockets: list[str]) -> threading.Thread:
     """Serve on two Unix sockets, from a thread. The stock broker opens every interface."""
     broker = Broker(*(f"ipc://{path}" for path in sockets))
     broker.task_socket.setsockopt(zmq.ROUTER_MANDATORY, 0)  # or a dead worker would crash it
-    broker.pruneAssignedTasks = lambda: None  # it takes every slow task for a lost one
+    broker.pruneAssignedTasks = lambda: None  # it takes every slow future for a lost one
     thread = threading.Thread(target=broker.run, daemon=True)
     thread.start()
     return thread
@@ -75,7 +75,7 @@ def connect(broker: list[Any], size: int, is_origin: bool) -> None:
 
 
 def serve(script: str | None = None) -> None:
-    """Be a worker. The script is imported only if a task of the user's own names its contents."""
+    """Be a worker. The script is imported only if a future of the user's own names its contents."""
     if script:
         contents = cache(lambda: runpy.run_path(script, run_name="SCOOP_WORKER"))
 
@@ -90,7 +90,7 @@ def serve(script: str | None = None) -> None:
 
 
 def run_as_origin(program: Callable[[], Any]) -> None:
-    """Run the root task and let its exception out. SCOOP would make any exit a status of 1."""
+    """Run the root future and let its exception out. SCOOP would make any exit a status of 1."""
     errors: list[BaseException] = []
 
     def root() -> None:
@@ -104,7 +104,7 @@ def run_as_origin(program: Callable[[], Any]) -> None:
         raise errors[0]
 
 
-def is_root_task() -> bool:
+def is_root_future() -> bool:
     return scoop.IS_ORIGIN and _control.current.parentId == (-1, 0)
 
 
@@ -127,9 +127,9 @@ def shared_value(key: str, seconds: float) -> Any:
 
 
 class Origin:
-    """The origin's line to the broker. It deals tasks out and never runs one.
+    """The origin's line to the broker. It deals futures out and never runs one.
 
-    SCOOP's own waiting runs tasks in the origin, which then neither collects results nor
+    SCOOP's own waiting runs futures in the origin, which then neither collects results nor
     feeds the workers; it also works from one thread only, and has no time limit.
     """
 
@@ -154,10 +154,10 @@ class Origin:
             self._connection.sendVariable(key, value)
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        """Send a task, and return its future."""
+        """Send a call, and return its future."""
         with self._line():
             future = futures.submit(function, *arguments)
-            self._send_held_tasks()
+            self._send_held_futures()
             return future
 
     def receive(self, pending: list[Any]) -> None:
@@ -166,7 +166,7 @@ class Origin:
             if not any(future.isDone for future in pending):
                 self._connection._poll(20)
                 self._queue.updateQueue()
-                self._send_held_tasks()
+                self._send_held_futures()
                 if not self.supervised:
                     self._ping()
 
@@ -180,7 +180,7 @@ class Origin:
             self._pinged = now
             self._connection.sendVariable("evo-ping", now)
 
-    def _send_held_tasks(self) -> None:
+    def _send_held_futures(self) -> None:
         while self._queue.movable:
             self._connection.sendFuture(self._queue.movable.popleft())
 

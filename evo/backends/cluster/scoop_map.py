@@ -29,7 +29,7 @@ def open_scoop_map() -> Map:
     if patches.is_importing_script():
         patches.serve()  # the origin runs this search: help it instead of repeating it
         sys.exit()
-    return ScoopMap(_origin()) if patches.is_root_task() else Map()
+    return ScoopMap(_origin()) if patches.is_root_future() else Map()
 
 
 @cache
@@ -57,8 +57,8 @@ class ScoopMap(ShippingMap):
         self._origin = origin
         self._patience: float = SUPERVISED_PATIENCE if origin.supervised else STOCK_PATIENCE
 
-    def __call__(self, function: Function, tasks: Iterable[Any]) -> Iterator[Any]:
-        schedule, parcel = Schedule(tasks, self.workers), self._shipment(function)
+    def __call__(self, function: Function, items: Iterable[Any]) -> Iterator[Any]:
+        schedule, parcel = Schedule(items, self.workers), self._shipment(function)
         flights: list[Flight] = []
 
         def advance() -> None:
@@ -69,7 +69,7 @@ class ScoopMap(ShippingMap):
             except patches.BrokerLost:
                 self._carry_on_alone()
                 index = schedule.next_index
-                schedule.put([index], *run_for(function, [schedule.tasks[index]], 0))
+                schedule.put([index], *run_for(function, [schedule.items[index]], 0))
 
         return schedule.results(advance)
 
@@ -94,12 +94,12 @@ class ScoopMap(ShippingMap):
         for flight in flights:
             waited = now - flight.sent
             if len(flights) < self.workers and waited > self._patience * len(flight.futures):
-                logger.warning("No answer to a task in %.0f s: sending it again.", waited)
+                logger.warning("No answer to an item in %.0f s: sending it again.", waited)
                 self._send(parcel, schedule, flight)
 
     def _send(self, parcel: Parcel, schedule: Schedule, flight: Flight) -> None:
-        tasks = schedule.pack(flight.batch)
-        flight.futures.append(self._origin.submit(_run_on_worker, parcel.key, tasks))
+        items = schedule.pack(flight.batch)
+        flight.futures.append(self._origin.submit(_run_on_worker, parcel.key, items))
         flight.sent = time.monotonic()
 
     def _collect(self, parcel: Parcel, schedule: Schedule, flights: list[Flight]) -> None:
@@ -108,7 +108,7 @@ class ScoopMap(ShippingMap):
                 continue
             flights.remove(flight)
             if done[0].exceptionValue:
-                raise RunError(f"A task stopped its SCOOP worker: {done[0].exceptionValue!r}")
+                raise RunError(f"An item stopped its SCOOP worker: {done[0].exceptionValue!r}")
             if done[0].resultValue is None:  # a worker that was joining missed the broadcast
                 self._ship(parcel)
                 schedule.put(flight.batch, [], 0)
@@ -126,9 +126,9 @@ class ScoopMap(ShippingMap):
             self.workers = 1
 
 
-def _run_on_worker(key: str, tasks: bytes) -> bytes | None:
+def _run_on_worker(key: str, items: bytes) -> bytes | None:
     try:
         parcel = patches.shared_value(key, PARCEL_WAIT_SECONDS)
     except KeyError:
         return None
-    return run_batch(parcel, tasks) if parcel else None
+    return run_batch(parcel, items) if parcel else None

@@ -33,7 +33,7 @@ class Traced:
         if self.unpacked:
             self.log("freed")
 
-    def __call__(self, task):
+    def __call__(self, item):
         time.sleep(0.02)
         return os.getpid()
 
@@ -49,16 +49,16 @@ class Traced:
         return sorted(map(int, path.read_text().split())) if path.exists() else []
 
 
-def nested(task):
+def nested(item):
     with open_map(2) as inner:
         return inner.workers == 1 and set(inner(lambda _: os.getpid(), range(4))) == {os.getpid()}
 
 
-def divide(task):
-    return 1 / task
+def divide(item):
+    return 1 / item
 
 
-def unpicklable_error(task):
+def unpicklable_error(item):
     raise ValueError("held a lock", threading.Lock())
 
 
@@ -72,7 +72,7 @@ def failure(results):
 
 def in_a_thread(factor, n_jobs):
     with open_map(n_jobs) as map_:
-        return [list(map_(lambda task: task * factor, range(5))) for _ in range(5)][-1]
+        return [list(map_(lambda item: item * factor, range(5))) for _ in range(5)][-1]
 
 
 def observe(n_jobs, folder):

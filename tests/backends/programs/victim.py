@@ -1,7 +1,7 @@
-"""Map tasks that last until the test lets them end, so that it can pick its moment to strike.
+"""Map items that last until the test lets them end, so that it can pick its moment to strike.
 
-Each worker writes "busy-PID" when it starts a task. With "idle", the program first finishes a
-call, writes "idle", and waits for the file "resume". Tasks end once the file "go" exists.
+Each worker writes "busy-PID" when it starts an item. With "idle", the program first finishes a
+call, writes "idle", and waits for the file "resume". Items end once the file "go" exists.
 """
 
 import json
@@ -21,11 +21,11 @@ def wait_for(path):
 
 
 def main(n_jobs, folder):
-    def square(task):
+    def square(item):
         (folder / f"busy-{os.getpid()}").touch()
         wait_for(folder / "go")
         time.sleep(0.02)
-        return task * task
+        return item * item
 
     try:
         with open_map(n_jobs) as map_:
