@@ -1,23 +1,22 @@
 #!/bin/bash
-# An example Slurm job. Submit it from a folder that all the nodes share:
+# An example Slurm job. Submit it from a folder that all the nodes share, with the size you want:
 #
-#     sbatch slurm_job.sh data.csv diagnosis
+#     sbatch --nodes=4 --cpus-per-task=16 --mem-per-cpu=1G slurm_job.sh data.csv diagnosis [FLAGS]
 #
-# evo finds the nodes and their cores by itself, and reaches them by ssh. At the time limit the
-# search saves and stops; the same command then resumes it.
+# evo starts a worker for each of the job's CPUs. When Slurm stops the job, the search saves; a
+# requeued job resumes it, as does the same command.
 #
 #SBATCH --job-name=evo
-#SBATCH --nodes=4
+#SBATCH --nodes=2
 #SBATCH --ntasks-per-node=1
-#SBATCH --cpus-per-task=16
-#SBATCH --mem-per-cpu=1G
 #SBATCH --time=04:00:00
 #SBATCH --signal=B:TERM@60
 #SBATCH --requeue
+#SBATCH --open-mode=append
 
 set -e
-source .venv/bin/activate
+if [ -f .venv/bin/activate ]; then source .venv/bin/activate; fi
 
-# exec lets Slurm's signal reach evo, and there is no srun: evo starts its own workers.
+# exec lets Slurm's signal reach evo. Put no srun before it: evo calls srun for its workers.
 # For a script of your own: exec evo launch my_search.py
-exec evo select "$1" --target "$2" --backend scoop --out results/slurm-run
+exec evo select "$1" --target "$2" --backend scoop --out results/slurm-run "${@:3}"

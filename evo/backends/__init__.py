@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
+from evo.backends.cores import usable_cores
 from evo.backends.serial import Map, inside_item
 from evo.backends.signals import interruptible
 from evo.backends.threads import single_threaded
@@ -56,14 +57,18 @@ def _choose(n_jobs: int | None) -> Map:
     if backend.nesting_level or multiprocessing.current_process().daemon:
         return Map()  # this is someone else's worker, and the cores are taken
     n_jobs = configured_jobs if n_jobs is None else n_jobs
-    workers = joblib.effective_n_jobs(n_jobs)
+    is_local = isinstance(backend, joblib.parallel.LokyBackend)
+    if is_local and n_jobs and n_jobs < 0:
+        workers = max(1, usable_cores() + 1 + n_jobs)
+    else:
+        workers = joblib.effective_n_jobs(n_jobs)
     if workers == 1:
         return Map()
     if type(backend).__name__ == "DaskDistributedBackend":
         from evo.backends.dask_map import DaskMap
 
         return DaskMap(backend, workers)
-    if not isinstance(backend, joblib.parallel.LokyBackend):
+    if not is_local:
         from evo.backends.joblib_map import JoblibMap
 
         return JoblibMap(backend, workers)

@@ -56,6 +56,20 @@ def interruptible() -> Iterator[None]:
             ) from None
 
 
+@contextmanager
+def sigterm_postponed() -> Iterator[None]:
+    """Inside ``interruptible``, let a block finish before a SIGTERM takes effect."""
+    if not (_in_main_thread() and signal.getsignal(signal.SIGTERM) is _interrupt):
+        yield
+        return
+    signal.signal(signal.SIGTERM, lambda number, frame: _received.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, _interrupt)
+    raise_if_interrupted()
+
+
 def raise_if_interrupted() -> None:
     """Raise again a signal that was swallowed, as by a destructor or a bare ``except``."""
     if _received and _in_main_thread():

@@ -11,6 +11,7 @@ BACKENDS = [
 
 @pytest.fixture(scope="module", params=BACKENDS)
 def seen(request, module_run):
+    module_run.skip_preload()
     return {**module_run.start(request.param, "observe.py").result(), "backend": request.param}
 
 

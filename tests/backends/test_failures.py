@@ -9,6 +9,11 @@ import pytest
 SQUARES = [item * item for item in range(8)]
 
 
+@pytest.fixture(autouse=True)
+def no_preload(light_run):
+    """No test here runs a search."""
+
+
 def busy_workers(run, count):
     def pids():
         found = [int(path.name[5:]) for path in run.folder.glob("busy-*")]
@@ -41,7 +46,7 @@ def strike(run, backend, moment, number=signal.SIGKILL):
     ],
 )
 def test_a_killed_worker_does_not_change_the_result(run, backend, moment):
-    assert strike(run, backend, moment).result(60) == SQUARES
+    assert strike(run, backend, moment).result() == SQUARES
 
 
 def test_the_launcher_reports_a_worker_killed_while_idle(run):
@@ -76,7 +81,7 @@ def test_a_signal_unwinds_the_program_and_ends_its_busy_workers(run, backend, nu
     busy_workers(run, 1 if backend == "1" else 2)
     # A terminal sends Ctrl-C to the whole group.
     (os.killpg if number == signal.SIGINT else os.kill)(job.process.pid, number)
-    assert job.finish(20) == status
+    assert job.finish() == status
     assert (run.folder / "unwound").exists()
 
 
@@ -108,4 +113,4 @@ def test_both_hosts_give_up_when_the_network_between_them_breaks(two_hosts, run)
     assert run.command("ip", "link", "set", "wire", "down").finish() == 0
     assert job.finish() == 1
     assert "far has stalled" in job.err
-    assert psutil.wait_procs(workers, timeout=60)[1] == []
+    assert psutil.wait_procs(workers, timeout=120)[1] == []

@@ -1,4 +1,3 @@
-import os
 import signal
 import socket
 from pathlib import Path
@@ -14,11 +13,9 @@ def launch_source(run, source, *arguments, flags=("-n", 2)):
     return run.evo("launch", *flags, "script.py", *arguments)
 
 
-def install(run, name, script):
-    """Put a shell script first on the PATH of what ``run`` starts."""
-    (run.folder / name).write_text(f"#!/bin/sh\n{script}\n")
-    (run.folder / name).chmod(0o755)
-    run.environment = {"PATH": f"{run.folder}:{os.environ['PATH']}"}
+@pytest.fixture(autouse=True)
+def no_preload(light_run):
+    """No test here runs a search."""
 
 
 def test_a_script_runs_once_with_its_arguments_and_gives_its_status(run):
@@ -41,14 +38,14 @@ import json, os, signal, sys, time
 from evo.backends import open_map
 
 with open_map(None):
-    print(json.loads(sys.orig_argv[-1])["sockets"][0], flush=True)
+    print(json.loads(sys.orig_argv[-1])["folder"], flush=True)
     os.kill(os.getppid(), signal.SIGKILL)
-    time.sleep(30)
+    time.sleep(300)
 """
     job = launch_source(run, source, flags=["-n", 1])
     assert job.finish() == -signal.SIGKILL
     assert job.out.startswith("/tmp/evo-")
-    assert not Path(job.out).parent.exists()
+    assert not Path(job.out.strip()).exists()
 
 
 def test_a_script_may_use_scoop_itself_beside_evo(run):
@@ -81,7 +78,7 @@ def test_the_stock_launcher_runs_a_script_without_a_main_guard_once(run):
 
 
 def test_a_host_that_cannot_be_reached_stops_the_job_before_it_starts(run):
-    install(run, "ssh", "echo 'Permission denied' >&2; exit 255")
+    run.install("ssh", "echo 'Permission denied' >&2; exit 255")
     job = launch_source(run, "print('ran')", flags=["--hosts", "localhost,node7"])
     assert job.finish() == 1
     assert "On node7, ssh exited with status 255" in job.err
@@ -90,7 +87,7 @@ def test_a_host_that_cannot_be_reached_stops_the_job_before_it_starts(run):
 
 def test_a_host_with_other_versions_is_refused(run):
     hello = '{"event": "hello", "cores": 1, "versions": {"Python": "2.7"}}'
-    install(run, "ssh", f"echo Welcome; echo 'evo-agent {hello}'; cat >/dev/null")
+    run.install("ssh", f"echo Welcome; echo 'evo-agent {hello}'; cat >/dev/null")
     job = launch_source(run, "print('ran')", flags=["--hosts", "node7"])
     assert job.finish() == 1
     assert "node7 has Python 2.7" in job.err
@@ -128,12 +125,23 @@ def test_bad_host_lists(text):
 
 
 def test_hosts_come_from_slurm(run, monkeypatch):
-    install(run, "scontrol", '[ "$*" = "show hostnames n[1-3]" ] && printf "n1\\nn2\\nn3\\n"')
+    run.install("scontrol", '[ "$*" = "show hostnames n[1-3]" ] && printf "n1\\nn2\\nn3\\n"')
     monkeypatch.setenv("PATH", run.environment["PATH"])
     monkeypatch.setenv("SLURM_JOB_NODELIST", "n[1-3]")
     monkeypatch.setenv("SLURM_JOB_CPUS_PER_NODE", "16(x2),8")
     monkeypatch.setenv("SLURMD_NODENAME", "n1")
     assert find_hosts(None, None) == {"localhost": 16, "n2": 16, "n3": 8}
+
+
+def test_each_component_of_a_heterogeneous_job_counts(run, monkeypatch):
+    run.install("scontrol", 'echo "${3/,/ }"')
+    monkeypatch.setenv("PATH", run.environment["PATH"])
+    monkeypatch.setenv("SLURM_HET_SIZE", "2")
+    monkeypatch.setenv("SLURMD_NODENAME", "n1")
+    for number, (nodes, cpus) in enumerate([("n1", "1"), ("n1,n2", "4,8")]):
+        monkeypatch.setenv(f"SLURM_JOB_NODELIST_HET_GROUP_{number}", nodes)
+        monkeypatch.setenv(f"SLURM_JOB_CPUS_PER_NODE_HET_GROUP_{number}", cpus)
+    assert find_hosts(None, None) == {"localhost": 1, "n1+1": 4, "n2": 8}
 
 
 @pytest.mark.parametrize(("n", "shares"), [(-1, [8, 4]), (6, [4, 2]), (24, [16, 8]), (1, [1, 0])])

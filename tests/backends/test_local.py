@@ -107,6 +107,13 @@ def test_what_cannot_be_pickled_is_refused_by_workers_but_runs_with_all_cores():
         assert list(map_(lambda _: lock.locked(), range(2))) == [False, False]
 
 
+def test_all_cores_means_those_of_the_slurm_job(monkeypatch):
+    monkeypatch.setattr(joblib, "cpu_count", lambda: 64)
+    monkeypatch.setenv("SLURM_CPUS_ON_NODE", "3")
+    with open_map(-1) as map_:
+        assert map_.workers == 3
+
+
 @several_cores
 def test_all_cores_starts_no_worker_for_a_short_job(monkeypatch):
     monkeypatch.setattr(adaptive, "SERIAL_SECONDS", 600)

@@ -9,12 +9,12 @@ import pytest
 
 @pytest.fixture(scope="module")
 def serial(module_run):
-    return module_run.start("1", "searches.py").result(300)  # it may have to compile
+    return module_run.start("1", "searches.py").result()
 
 
 @pytest.fixture(scope="module")
 def uninterrupted(module_run):
-    return module_run.start("1", "resumable.py").result(300)
+    return module_run.start("1", "resumable.py").result()
 
 
 @pytest.mark.parametrize("backend", ["2", "3", "launch", "stock", "dask"])
@@ -32,7 +32,7 @@ def test_two_hosts_give_the_serial_results_and_open_no_port(serial, two_hosts, r
     (run.folder / "go").touch()
     assert job.result() == serial
     assert len(list(run.folder.glob("host-*"))) == 2
-    run.wait_until(lambda: not run.agents_on(two_hosts[1]), 15)
+    run.wait_until(lambda: not run.agents_on(two_hosts[1]))
 
 
 def test_the_command_gives_one_result_under_scoop(run):
@@ -40,12 +40,12 @@ def test_the_command_gives_one_result_under_scoop(run):
     alone = run.evo("select", *flags, "--out", "alone", "--jobs", 1)
     spread = run.evo("select", *flags, "--out", "spread", "--jobs", 2, "--backend", "scoop")
     keys = "selected", "search_score", "outer_score", "baselines"
-    assert [spread.result(300)[key] for key in keys] == [alone.result(300)[key] for key in keys]
+    assert [spread.result()[key] for key in keys] == [alone.result()[key] for key in keys]
     assert "2 of 2 workers answered" in spread.err
 
 
 def test_a_search_killed_at_20_random_moments_resumes_to_the_same_result(run):
-    report = run.python("killed.py").result(300)
+    report = run.python("killed.py").result()
     whole, resumed = report["whole"], report["resumed"]
     assert [each["outcome"] for each in resumed] == [whole["outcome"]] * 20
     assert any(0 < each["folds"] < whole["folds"] for each in resumed)
@@ -81,4 +81,4 @@ def test_a_search_outlives_a_local_worker(uninterrupted, run):
     worker = run.wait_until(lambda: next(run.folder.glob("busy-*"), None))
     os.kill(int(worker.name[5:]), signal.SIGKILL)
     (run.folder / "hold").unlink()
-    assert job.result(60)["outcome"] == uninterrupted["outcome"]
+    assert job.result()["outcome"] == uninterrupted["outcome"]

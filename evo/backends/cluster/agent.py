@@ -1,60 +1,32 @@
 """The launcher's agent on one host: it starts that host's workers, watches them and ends them.
 
-It reads its orders from stdin and reports on stdout, one line of JSON each, so ssh carries
-both. When stdin closes, for whatever reason, it ends every process that it started.
+It reads its orders from stdin and reports on stdout, one line of JSON each, so ssh or srun
+carries both. When stdin closes, for whatever reason, it ends every process that it started.
 """
 
-import atexit
 import contextlib
-import importlib
 import json
 import os
 import select
 import signal
-import subprocess
 import sys
 import time
 import traceback
-from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from evo import __version__
+import psutil
+
+from evo.backends.cluster import patches, scoop_map  # noqa: F401 (for the workers to inherit)
+from evo.backends.cluster.orders import MARK, STALL_SECONDS, Orders, versions
+from evo.backends.cores import usable_cores
 from evo.backends.shipping import preload
 from evo.backends.signals import describe_exit, exit_with_parent
 from evo.backends.threads import ONE_THREAD_ENVIRONMENT
 
-COMMAND = [sys.executable, "-P", "-m", "evo.backends.cluster.agent"]
-MARK = b"evo-agent "  # sets reports apart from whatever a login shell prints
-STALL_SECONDS = 30  # how long a worker may be suspended, or either side silent
-
-
-def versions() -> dict[str, str]:
-    """What must be the same on every host, for pickles to load and results to agree."""
-    python = ".".join(map(str, sys.version_info[:2]))
-    libraries = {name: version(name) for name in ("numpy", "scikit-learn")}
-    return {"Python": python, "evo": __version__, **libraries}
-
-
-def orders(host: str, workers: int, size: int, script: str | None, **route: Any) -> bytes:
-    """Write an agent's orders. The route is either private ``sockets`` or a stock ``broker``."""
-    path = [str(Path(script).resolve().parent)] if script else []
-    fields = {"host": host, "workers": workers, "size": size, "script": script, **route}
-    return json.dumps({**fields, "folder": os.getcwd(), "path": path}).encode() + b"\n"
-
-
-def start_stand_in(broker: list[Any], size: int, script: str) -> None:
-    """Add a worker to a stock SCOOP pool, for as long as this process lives."""
-    agent: Any = subprocess.Popen(
-        COMMAND, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True
-    )
-    agent.stdin.write(orders("stand-in", 1, size, script, broker=broker))
-    agent.stdin.flush()
-    atexit.register(agent.communicate)
-
 
 class Agent:
-    """The agent's process. ``sockets`` are the ends of ssh's tunnels, on a remote host."""
+    """The agent's process. ``tunnels`` are the ends of ssh's tunnels, on a remote host."""
 
     def __init__(self, tunnels: list[str]) -> None:
         self._tunnels = tunnels
@@ -70,12 +42,15 @@ class Agent:
         for number in (signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, lambda *_: sys.exit(1))
         try:
-            import joblib
-
-            self._report("hello", cores=joblib.cpu_count(), versions=versions())
+            # srun says at which address this node sees the host that ran it.
+            address = os.environ.get("SLURM_LAUNCH_NODE_IPADDR")
+            self._report(
+                "hello", cores=usable_cores(), versions=versions(), launcher_address=address
+            )
             if line := sys.stdin.buffer.readline():
-                self._start_workers(json.loads(line))
-                self._watch()
+                orders = Orders.decode(line)
+                self._start_workers(orders)
+                self._watch(orders.remote)
         except BrokenPipeError:
             pass
         except Exception as error:
@@ -83,42 +58,39 @@ class Agent:
         finally:
             self._end()
 
-    def _start_workers(self, job: dict[str, Any]) -> None:
-        os.chdir(job["folder"])
-        sys.path[:0] = job["path"]
-        # Imported once and shared by forking, which spares a cluster's file server.
-        importlib.import_module("evo.backends.cluster.scoop_map")
-        preload()
+    def _start_workers(self, orders: Orders) -> None:
+        os.chdir(orders.folder)
+        if orders.script:
+            sys.path.insert(0, str(Path(orders.script).resolve().parent))
+        preload()  # once, and shared by forking, which spares a cluster's file server
         agent = os.getpid()
-        for number in range(job["workers"]):
+        for number in range(orders.workers):
             if (pid := os.fork()) == 0:
-                self._work(job, f"{job['host']}/{number}", agent)
+                self._work(orders, f"{orders.host}/{number}", agent)
             self._suspended_since[pid] = None
 
-    def _work(self, job: dict[str, Any], name: str, agent: int) -> NoReturn:
-        from evo.backends.cluster import patches
-
+    def _work(self, orders: Orders, name: str, agent: int) -> NoReturn:
         try:
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
             os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
             exit_with_parent(agent)
-            if "sockets" in job:
-                patches.connect_privately(job["sockets"], name, job["size"], is_origin=False)
-            else:
-                patches.connect(job["broker"], job["size"], is_origin=False)
+            if orders.route:
+                patches.connect_privately(orders.route, name, orders.size, is_origin=False)
+            elif orders.stock_broker:
+                patches.connect(orders.stock_broker, orders.size, is_origin=False)
             self._report("ready")
             os.close(self._reports)
             sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
-            patches.serve(job["script"])
+            patches.serve(orders.script)
         except Exception:
             traceback.print_exc()
         finally:
             os._exit(1)
 
-    def _watch(self) -> None:
+    def _watch(self, remote: bool) -> None:
         """Report until stdin closes or, behind a broken network, falls silent."""
         heard = time.monotonic()
-        while not self._tunnels or time.monotonic() - heard < 2 * STALL_SECONDS:
+        while not remote or time.monotonic() - heard < 2 * STALL_SECONDS:
             self._report("alive")
             if select.select([0], [], [], 0.5)[0]:
                 if not os.read(0, 4096):
@@ -142,7 +114,7 @@ class Agent:
         return troubles
 
     def _end(self) -> None:
-        """Give the workers a moment to save, then kill the whole group, this process too."""
+        """Give the workers a moment to save, then kill the rest of this process group."""
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         for path in self._tunnels:
             Path(path).unlink(missing_ok=True)
@@ -151,9 +123,13 @@ class Agent:
         while self._suspended_since and time.monotonic() < deadline:
             time.sleep(0.01)
             self._check_workers()
-        os.killpg(0, signal.SIGKILL)
+        # Not by killpg: Slurm would record a step that killed itself as failed.
+        for pid in set(psutil.pids()) - {0, os.getpid()}:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                if os.getpgid(pid) == os.getpid():
+                    os.kill(pid, signal.SIGKILL)
 
-    def _report(self, event: str, **details: Any) -> None:
+    def _report(self, event: str, **details: object) -> None:
         os.write(self._reports, MARK + json.dumps({"event": event, **details}).encode() + b"\n")
 
 

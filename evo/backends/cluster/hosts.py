@@ -3,10 +3,10 @@
 import os
 import re
 import socket
-import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
+from evo.backends.cluster import slurm
 from evo.errors import InputError
 
 LOCAL = "localhost"
@@ -27,8 +27,9 @@ def find_hosts(hosts: str | None, hostfile: Path | None) -> Hosts:
         except (OSError, UnicodeError) as error:
             raise InputError(f"Cannot read the host file {hostfile}: {error}") from error
         return _parse((line.partition("#")[0] for line in lines), str(hostfile))
-    if nodes := os.environ.get("SLURM_JOB_NODELIST"):
-        return _parse(_slurm_entries(nodes), "the Slurm allocation")
+    if nodes := slurm.allocation():
+        own = next((name for name in _own_names() if name in nodes), None)
+        return {LOCAL if name == own else name: node.cpus for name, node in nodes.items()}
     return {LOCAL: None}
 
 
@@ -44,8 +45,7 @@ def share_workers(capacity: dict[str, int], n_workers: int) -> dict[str, int]:
 
 def _parse(entries: Iterable[str], source: str) -> Hosts:
     """Read ``name``, ``name:4``, ``name 4`` or ``name slots=4``. Repeats add up, as in PBS."""
-    own_names = {"127.0.0.1", os.environ.get("SLURMD_NODENAME"), socket.gethostname()}
-    own_names.add(socket.gethostname().partition(".")[0])
+    own_names = _own_names()
     hosts: Hosts = {}
     for entry in filter(None, map(str.strip, entries)):
         if not (match := _ENTRY.fullmatch(entry)):
@@ -58,14 +58,7 @@ def _parse(entries: Iterable[str], source: str) -> Hosts:
     return hosts
 
 
-def _slurm_entries(nodes: str) -> list[str]:
-    try:
-        names = subprocess.check_output(["scontrol", "show", "hostnames", nodes], text=True).split()
-    except (OSError, subprocess.CalledProcessError) as error:
-        raise InputError(f"scontrol could not list the Slurm nodes {nodes}: {error}") from error
-    # "16(x2),8" stands for 16, 16 and 8.
-    runs = re.findall(r"(\d+)(?:\(x(\d+)\))?", os.environ.get("SLURM_JOB_CPUS_PER_NODE", ""))
-    cpus = [count for count, repeats in runs for _ in range(int(repeats or 1))]
-    if len(cpus) != len(names):
-        raise InputError(f"SLURM_JOB_CPUS_PER_NODE does not match the nodes {nodes}.")
-    return [f"{name}:{count}" for name, count in zip(names, cpus, strict=True)]
+def _own_names() -> list[str]:
+    """What this host may be called. Slurm's name comes first: it can differ from the host's."""
+    hostname = socket.gethostname()
+    return [os.environ.get("SLURMD_NODENAME", LOCAL), hostname, hostname.split(".")[0], "127.0.0.1"]

@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from evo.backends.cluster import patches
+from evo.backends.cluster.orders import Route
 from evo.backends.signals import exit_with_parent
 
 
 def main(job: dict[str, Any]) -> None:
     exit_with_parent(job["launcher"])
-    patches.connect_privately(job["sockets"], "origin", job["size"], is_origin=True)
+    patches.connect_privately(Route(*job["route"]), "origin", job["size"], is_origin=True)
     sys.argv = job["argv"]
     if job["entry"]:
         program = pkgutil.resolve_name(job["entry"])
@@ -30,7 +31,7 @@ def main(job: dict[str, Any]) -> None:
         sys.exit(128 + signal.SIGINT)
     finally:
         if os.getppid() != job["launcher"]:  # it was killed outright, and left its sockets
-            shutil.rmtree(Path(job["sockets"][0]).parent, ignore_errors=True)
+            shutil.rmtree(job["folder"], ignore_errors=True)
 
 
 if __name__ == "__main__":

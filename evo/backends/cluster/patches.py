@@ -7,11 +7,14 @@ import threading
 import time
 import types
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
 import zmq
+
+from evo.backends.cluster.keys import show_pass
+from evo.backends.cluster.orders import Route
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # its sources have invalid escape sequences
@@ -28,18 +31,16 @@ class BrokerLost(Exception):
     """The broker has crashed or closed, as the stock one does when a worker dies."""
 
 
-def start_broker(sockets: list[str]) -> threading.Thread:
-    """Serve on two Unix sockets, from a thread. The stock broker opens every interface."""
-    broker = Broker(*(f"ipc://{path}" for path in sockets))
+def make_broker(route: Route) -> Broker:
+    """Make a broker that listens on a route alone. The stock one opens every interface."""
+    broker = Broker(route.futures, route.shared_values)
     broker.task_socket.setsockopt(zmq.ROUTER_MANDATORY, 0)  # or a dead worker would crash it
     broker.pruneAssignedTasks = lambda: None  # it takes every slow future for a lost one
-    thread = threading.Thread(target=broker.run, daemon=True)
-    thread.start()
-    return thread
+    return broker
 
 
-def connect_privately(sockets: list[str], name: str, size: int, is_origin: bool) -> None:
-    """Join the broker of ``start_broker``, and listen nowhere: replies go through the broker."""
+def connect_privately(route: Route, name: str, size: int, is_origin: bool) -> None:
+    """Join the broker of ``make_broker``, and listen nowhere: replies go through the broker."""
 
     def take_name(address: str) -> None:
         scoop.worker = name.encode()  # SCOOP's names are random ports, which can collide
@@ -51,9 +52,16 @@ def connect_privately(sockets: list[str], name: str, size: int, is_origin: bool)
             return socket
 
         def _addBroker(self, broker: BrokerInfo) -> None:
+            if route.keys:
+                show_pass(self.infoSocket, route.keys)
+                show_pass(self.socket, route.keys)
             self.infoSocket.subscribe(b"")
-            self.infoSocket.connect(f"ipc://{sockets[1]}")
-            self.socket.connect(f"ipc://{sockets[0]}")
+            # Broadcasts must be coming in before the broker is asked for the earlier ones.
+            with self.infoSocket.get_monitor_socket(zmq.EVENT_HANDSHAKE_SUCCEEDED) as monitor:
+                self.infoSocket.connect(route.shared_values)
+                monitor.recv_multipart()
+                self.infoSocket.disable_monitor()
+            self.socket.connect(route.futures)
             self.broker_set.add(broker)
 
         def skip(self, *arguments: Any) -> None:
@@ -66,7 +74,7 @@ def connect_privately(sockets: list[str], name: str, size: int, is_origin: bool)
     scoop.CONFIGURATION["supervised"] = True
 
 
-def connect(broker: list[Any], size: int, is_origin: bool) -> None:
+def connect(broker: list[str | int], size: int, is_origin: bool) -> None:
     """Do the work of ``scoop.bootstrap``, which would run the user's script in each worker."""
     scoop.IS_RUNNING, scoop.IS_ORIGIN, scoop.SIZE = True, is_origin, size
     scoop.BROKER, scoop.MAIN_MODULE = BrokerInfo(*broker), "__main__"
@@ -185,7 +193,7 @@ class Origin:
             self._connection.sendFuture(self._queue.movable.popleft())
 
     @contextlib.contextmanager
-    def _line(self) -> Any:
+    def _line(self) -> Iterator[None]:
         with self._lock:
             if self._lost:
                 raise BrokerLost

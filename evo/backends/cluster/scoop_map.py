@@ -1,17 +1,19 @@
 """The map over SCOOP's workers."""
 
+import atexit
 import contextlib
 import logging
 import pickle
+import subprocess
 import sys
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import IO, Any, cast
 
 from evo.backends.cluster import patches
-from evo.backends.cluster.agent import start_stand_in
+from evo.backends.cluster.orders import AGENT, Orders
 from evo.backends.schedule import Schedule
 from evo.backends.serial import Function, Map
 from evo.backends.shipping import Parcel, ShippingMap, run_batch, run_for
@@ -36,8 +38,18 @@ def open_scoop_map() -> Map:
 def _origin() -> patches.Origin:
     origin = patches.Origin()
     if not origin.supervised:  # the stock launcher counts the origin as a worker
-        start_stand_in(origin.broker, origin.size, origin.script)
+        _start_stand_in(origin)
     return origin
+
+
+def _start_stand_in(origin: patches.Origin) -> None:
+    """Add a worker to a stock SCOOP pool, for as long as this process lives."""
+    orders = Orders("stand-in", 1, origin.size, origin.script, stock_broker=origin.broker)
+    agent = subprocess.Popen(
+        AGENT, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, bufsize=0, start_new_session=True
+    )
+    cast(IO[bytes], agent.stdin).write(orders.encode())
+    atexit.register(agent.communicate)
 
 
 @dataclass
