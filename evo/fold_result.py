@@ -11,3 +11,4 @@ class FoldResult(NamedTuple):
     fit_time: float
     score_time: float
     error: str = ""
+    others: tuple[float, ...] = ()  # the scores by further scorers

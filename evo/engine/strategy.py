@@ -1,5 +1,6 @@
 """The contract between a toolbox and the loop."""
 
+import warnings
 from collections.abc import Callable, MutableSequence, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, fields
@@ -9,13 +10,13 @@ from deap.base import Toolbox
 
 from evo.engine import operators
 from evo.engine.problem import Problem
+from evo.engine.stock import Choose, with_needs_met
 from evo.errors import InputError
 from evo.space import Individual
 
 REQUIRED = ("population", "select", "mate", "mutate", "survive")
 
 Genes = MutableSequence  # a mask, or a list of settings
-Choose = Callable[[Sequence[Individual], int], Sequence[Individual]]
 Mutate = Callable[[Genes], tuple[Genes]]
 Turn = Callable[[], AbstractContextManager[object]]
 
@@ -51,6 +52,15 @@ class Strategy:
             raise InputError(
                 f"The toolbox lacks {', '.join(missing)}; it needs {', '.join(REQUIRED)}."
             )
+        if hasattr(toolbox, "evaluate"):
+            raise InputError(
+                "The toolbox registers evaluate, but evo scores candidates itself. Pass scoring= "
+                "or fitness= to the search."
+            )
+        if getattr(toolbox.map, "func", toolbox.map) is not map:
+            warnings.warn(
+                "The toolbox's map is not used. Pass n_jobs, or run under SCOOP.", stacklevel=6
+            )
         params, size = problem.space.params, problem.population_size
         entries: dict = {
             "mutate_params": partial(operators.mutate_genes, rng=problem.rng, params=params),
@@ -60,4 +70,6 @@ class Strategy:
         names = [field.name for field in fields(cls) if hasattr(toolbox, field.name)]
         entries |= {name: getattr(toolbox, name) for name in names}
         entries["turn"] = turn
+        for name in ("select", "survive"):
+            entries[name] = with_needs_met(entries[name])
         return cls(**entries)

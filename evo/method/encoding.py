@@ -13,6 +13,8 @@ MAX_CATEGORIES = 20  # of a text column, the commonest get an indicator each
 
 def encode(X: Any) -> tuple[Any, Indices]:
     """Give X as float32 with NaN for gaps, and the column of X behind each of its columns."""
+    if isinstance(X, np.ndarray) and X.dtype.names:  # a survival target's event and time
+        X = np.hstack([X[name] for name in X.dtype.names])
     origins = np.arange(X.shape[1])
     if sparse.issparse(X):
         encoded = sparse.csr_array(X, dtype=np.float32, copy=True)
@@ -44,6 +46,6 @@ def _encode_column(cells: NDArray[Any]) -> NDArray[Any]:
     numbers = pd.to_numeric(column, errors="coerce")
     if numbers.isna().sum() == column.isna().sum():
         return numbers.to_numpy(float, na_value=np.nan)[:, None]
-    codes = pd.factorize(column.map(str))[0]
+    codes = pd.factorize(column.map(str).where(column.notna()), use_na_sentinel=False)[0]
     commonest = np.argsort(-np.bincount(codes), kind="stable")[:MAX_CATEGORIES]
     return (codes[:, None] == commonest).astype(float)

@@ -1,6 +1,7 @@
 """The rows that a search sees, cut into folds once."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -9,13 +10,15 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 Indices = NDArray[np.integer[Any]]
+Table = Any  # an array, a sparse matrix, a pandas or polars frame, or a list of rows
+Metadata = Mapping[str, Any]  # what else `fit` got, by name
 
 
-def take(X: Any, rows: Indices | None = None, columns: Indices | None = None) -> Any:
+def take(X: Table, rows: Indices | None = None, columns: Indices | None = None) -> Table:
     """Copy some rows and columns of an array, sparse matrix, DataFrame or list, as that type."""
     if X is None:
         return None
-    if isinstance(X, list):
+    if isinstance(X, list | tuple):
         return X if rows is None else [X[row] for row in rows]
     if sparse.issparse(X) and X.format not in ("csr", "csc"):
         return take(X.tocsr(), rows, columns).asformat(X.format)
@@ -24,7 +27,30 @@ def take(X: Any, rows: Indices | None = None, columns: Indices | None = None) ->
     return X if rows is None else getattr(X, "iloc", X)[rows]
 
 
-def columns_with_gaps(X: Any) -> NDArray[np.bool_]:
+def take_metadata(metadata: Metadata, rows: Indices, n_rows: int) -> Metadata:
+    """Cut whatever has a value for each row, and pass the rest whole."""
+
+    def is_by_row(value: object) -> bool:
+        shape = (len(value),) if isinstance(value, list | tuple) else getattr(value, "shape", ())
+        return shape[:1] == (n_rows,)
+
+    return {name: take(v, rows) if is_by_row(v) else v for name, v in metadata.items()}
+
+
+def plain_frame(X: Table) -> Table:
+    """Give any table as scikit-learn's encoders want it: pandas, text labels, and NaN for gaps."""
+    import pandas as pd
+
+    is_typed = hasattr(X, "columns")
+    if is_typed and not isinstance(X, pd.DataFrame):
+        X = {name: np.asarray(X[name]) for name in X.columns}
+    frame = pd.DataFrame(X).rename(columns=str)
+    for name, column in frame.select_dtypes(exclude="number").items():
+        frame[name] = column.astype(object).where(column.notna(), np.nan)
+    return frame if is_typed else frame.infer_objects()
+
+
+def columns_with_gaps(X: Table) -> NDArray[np.bool_]:
     """Mark the columns that hold NaN or infinity; none unless X is all numbers."""
     if sparse.issparse(X):
         return ~np.isfinite(np.asarray((X * 0).sum(axis=0)).ravel())
@@ -38,13 +64,19 @@ def columns_with_gaps(X: Any) -> NDArray[np.bool_]:
 
 @dataclass(eq=False)
 class Data:
-    """What ``fit`` was given. ``classes`` is None unless ``y`` is one column of class labels."""
+    """What ``fit`` was given.
 
-    X: Any
+    ``classes`` is None unless ``y`` is one column of class labels. ``score_params`` is what
+    metadata routing gives the scorer; where it is None, the scorer gets the weights.
+    """
+
+    X: Table
     y: Any
     groups: Any = None
     weights: NDArray[np.float64] | None = None
     classes: NDArray[Any] | None = None
+    fit_params: Metadata = field(default_factory=dict)
+    score_params: Metadata | None = None
 
     @cached_property
     def targets(self) -> NDArray[Any] | None:
@@ -70,6 +102,11 @@ class Fold:
         self.data, self.train, self.test = data, train, test
         self.train_weights: Any = take(data.weights, train)
         self.test_weights: Any = take(data.weights, test)
+        self.train_params = take_metadata(data.fit_params, train, len(data.y))
+        self.test_params = dict(take_metadata(data.score_params or {}, test, len(data.y)))
+        if data.score_params is not None:
+            weights = self.test_params.pop("sample_weight", None)
+            self.test_weights = None if weights is None else np.asarray(weights, float)
         self.train_targets: Any = take(data.targets, train)
         self.test_targets: Any = take(data.targets, test)
         if data.classes is not None:

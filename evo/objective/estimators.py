@@ -1,16 +1,18 @@
 """Copy, seed and fit a user's estimator, whatever it is."""
 
-from typing import Any
+from collections.abc import Mapping
 
 from sklearn import config_context
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import has_fit_parameter
 
-from evo.errors import InputError
+from evo.objective.column_lists import LISTS, lists_columns
+from evo.objective.data import Data, Metadata, Table
+from evo.objective.routing import gathered, requested, takers
+from evo.space import ParamSpace
 
 
-def last_step(estimator: Any) -> tuple[str, Any]:
+def last_step(estimator: BaseEstimator) -> tuple[str, BaseEstimator]:
     """Give the model at the end of a pipeline, and the prefix of its parameters."""
     if not isinstance(estimator, Pipeline):
         return "", estimator
@@ -19,9 +21,9 @@ def last_step(estimator: Any) -> tuple[str, Any]:
     return f"{name}__{prefix}", model
 
 
-def configured(estimator: Any, params: dict[str, Any], seed: int) -> Any:
+def configured(estimator: BaseEstimator, params: Mapping[str, object], seed: int) -> BaseEstimator:
     """Give a clone with ``params`` set, and with every unset ``random_state`` seeded."""
-    model = clone(estimator).set_params(**clone(params, safe=False))
+    model = clone(estimator).set_params(**clone(dict(params), safe=False))
     unset = [
         name
         for name, value in model.get_params().items()
@@ -30,39 +32,31 @@ def configured(estimator: Any, params: dict[str, Any], seed: int) -> Any:
     return model.set_params(**dict.fromkeys(unset, seed))
 
 
-def fit(model: Any, X: Any, y: Any, groups: Any, weights: Any) -> Any:
-    """Fit with ``groups`` and ``weights`` passed to the steps that take them."""
-    if groups is None and weights is None:
+def fit(
+    model: BaseEstimator,
+    X: Table,
+    y: object,
+    groups: object,
+    weights: object,
+    params: Metadata | None = None,
+) -> BaseEstimator:
+    """Fit, with ``groups``, ``weights`` and other ``params`` passed to the steps that take them."""
+    if not (given := gathered(groups, weights, params or {})):
         return model.fit(X, y)
-    given = {"groups": groups, "sample_weight": weights}
-    with config_context(enable_metadata_routing=False):  # they are routed by name here
-        return model.fit(X, y, **{
-            path: given[name] for path, name in _takers(model, last=True) if given[name] is not None
-        })  # fmt: skip
+    if (routed := requested(model, given)) is not None:
+        return model.fit(X, y, **routed)
+    by_name = {path: given[name] for path, name in takers(model).items() if name in given}
+    with config_context(enable_metadata_routing=False):
+        return model.fit(X, y, **by_name | dict(params or {}))
 
 
-def check_takes_weights(estimator: Any) -> None:
-    """Refuse weights that the model would not get."""
-    model = last_step(estimator)[1]
-    if ("sample_weight", "sample_weight") not in _takers(model, last=True):
-        raise InputError(f"sample_weight was given, but {type(model).__name__}.fit takes none.")
-
-
-def _takers(model: Any, last: bool) -> list[tuple[str, str]]:
-    """List (fit parameter, kind). Groups and weights go to searches, weights to the model too."""
-    if isinstance(model, Pipeline):
-        return [
-            (f"{step_name}__{path}", name)
-            for step_name, step in model.steps
-            for path, name in _takers(step, last and step is model.steps[-1][1])
-        ]
-    if not hasattr(model, "fit"):  # "passthrough"
-        return []
-    # scikit-learn's own searches and wrappers pass on whatever they get.
-    passes_on = has_fit_parameter(model, "params") or has_fit_parameter(model, "fit_params")
-    splits_by_group = passes_on and "Group" in type(getattr(model, "cv", None)).__name__
-    is_search = splits_by_group or has_fit_parameter(model, "groups")
-    names = ["groups"] if is_search else []
-    if (last and passes_on) or ((last or is_search) and has_fit_parameter(model, "sample_weight")):
-        names.append("sample_weight")
-    return [(name, name) for name in names]
+def why_whole(estimator: BaseEstimator, params: ParamSpace, data: Data) -> str:
+    """Say why a pipeline's model cannot be fitted apart from its other steps; else give ""."""
+    given = gathered(data.groups, data.weights, data.fit_params)
+    if data.fit_params or (given and requested(estimator, given) is not None):
+        return "fit parameters are passed to the estimator"
+    choices = [each for d in params.dimensions.values() for each in getattr(d, "choices", ())]
+    lists_are_searched = any(name.rpartition("__")[2] in LISTS for name in params.dimensions)
+    if lists_are_searched or any(map(lists_columns, [last_step(estimator)[1], *choices])):
+        return "the model's settings list columns"
+    return ""

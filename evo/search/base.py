@@ -8,17 +8,21 @@ from contextlib import ExitStack
 from copy import deepcopy
 from typing import Any, ClassVar, Self
 
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, MetaEstimatorMixin
 from sklearn.metrics import check_scoring
 from sklearn.utils import get_tags
+from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evo.backends import interruptible
 from evo.engine.budget import Budget, Progress
 from evo.errors import InputError
-from evo.objective.data import Data, Indices, take
+from evo.objective.column_lists import follow_subset
+from evo.objective.data import Data, Indices, Metadata, Table, take
 from evo.objective.estimators import configured, fit
+from evo.objective.routing import is_routing, with_scorers_share
 from evo.objective.scoring import call_scorer
 from evo.search import inputs
 from evo.search.checkpoint import Checkpoint, remembered_seed
@@ -67,7 +71,8 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
     def _check_X(self, X: Any) -> Any:
         return X
 
-    def _masks(self, X: Any) -> MaskSpace | None:
+    def mask_space(self, X: Table) -> MaskSpace | None:
+        """Give the subsets of X that the constraints allow; None if no features are chosen."""
         return None
 
     def _wants_top_score(self) -> bool:
@@ -75,7 +80,9 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
             raise InputError(f"winner must be 'auto' or 'top_score', got {self.winner!r}.")
         return self.winner == "top_score"
 
-    def fit(self, X: Any, y: Any, *, groups: Any = None, sample_weight: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, *, groups: Any = None, sample_weight: Any = None, **fit_params: object
+    ) -> Self:
         """Run the search, then fit the winner on all rows.
 
         Parameters
@@ -86,10 +93,13 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
             Rows of one group, such as a subject, never straddle the folds of an integer ``cv``.
         sample_weight : array of shape (n_rows,), optional
             Weights for fitting the model and for scoring.
+        **fit_params
+            Go to the estimator's ``fit``, or where metadata routing sends them. One with a value
+            for each row is cut to the fold.
         """
         inputs.check_settings(self.get_params(deep=False))
         top_score = self._wants_top_score()
-        plan = self._plan(X, y, groups, sample_weight)
+        plan = self._plan(X, y, groups, sample_weight, fit_params)
         for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
             delattr(self, name)
         outcome = self._search(plan, top_score)
@@ -105,20 +115,13 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
         self._finish(plan, outcome)
         return self
 
-    def _plan(self, X: Any, y: Any, groups: Any, sample_weight: Any) -> Plan:
+    def _plan(self, X: Any, y: Any, groups: Any, sample_weight: Any, fit_params: Metadata) -> Plan:
         X, y = self._check_X(X), inputs.as_target(y)
         estimator, dimensions = self.resolve(X, y)
-        params, known = ParamSpace(dimensions), estimator.get_params()
-        for name in params.dimensions:
-            # A searched step brings parameters of its own.
-            if name not in known and str(name).rpartition("__")[0] not in params.dimensions:
-                similar = [each for each in known if each.endswith(f"__{name}")]
-                raise InputError(
-                    f"param_space: {name!r} is not a parameter of {type(estimator).__name__}. "
-                    + (f"Did you mean {similar[0]!r}?" if similar else f"It has {sorted(known)}.")
-                )
-        data = inputs.make_data(estimator, X, y, groups, sample_weight)
-        space, seed = Space(self._masks(X), params), inputs.draw_seed(self.random_state)
+        params = ParamSpace(dimensions)
+        inputs.check_names(params, estimator)
+        data = self._data(estimator, X, y, groups, sample_weight, fit_params)
+        space, seed = Space(self.mask_space(X), params), inputs.draw_seed(self.random_state)
         if self.random_state is None and self.checkpoint is not None:
             seed = remembered_seed(self.checkpoint, seed)
         return Plan(
@@ -134,6 +137,21 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
             seed,
             has_default_space=self.param_space is None and bool(params.genes),
         )
+
+    def _data(
+        self,
+        estimator: BaseEstimator,
+        X: Table,
+        y: NDArray,
+        groups: ArrayLike | None,
+        sample_weight: ArrayLike | None,
+        fit_params: Metadata,
+    ) -> Data:
+        data = inputs.make_data(estimator, X, y, groups, sample_weight)
+        data.fit_params = fit_params
+        if not is_routing():
+            return data
+        return with_scorers_share(data, estimator, check_scoring(estimator, self.scoring))
 
     def _search(self, plan: Plan, top_score: bool) -> Outcome:
         names = "n_generations", "max_evaluations", "max_time"
@@ -166,14 +184,13 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
         self.best_params_ = self.cv_results_["params"][index]
         self.best_score_ = float(self.cv_results_["mean_test_score"][index])
         if self.refit:
-            started, model = (
-                time.perf_counter(),
-                configured(estimator, self.best_params_, self.seed_),
-            )
-            X = take(data.X, None, self._columns())
+            started, columns = time.perf_counter(), self._columns()
+            model = configured(estimator, self.best_params_, self.seed_)
+            follow_subset(model, data.X, columns)
+            X = take(data.X, None, columns)
             with interruptible():  # an MLP would swallow Ctrl-C and stay half trained
                 # Copies, since it may write to them.
-                fit(model, deepcopy(X), data.y.copy(), data.groups, data.weights)
+                fit(model, deepcopy(X), data.y.copy(), data.groups, data.weights, data.fit_params)
             self.best_estimator_, self.refit_time_ = model, time.perf_counter() - started
 
     def _finish(self, plan: Plan, outcome: Outcome) -> None:
@@ -200,6 +217,15 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
         X = self._model_input(X)
         scorer = check_scoring(self._predictor(), self.scoring)
         return float(call_scorer(scorer, self._predictor(), X, y, sample_weight))
+
+    def get_metadata_routing(self) -> MetadataRouter:
+        """Ask for groups, weights, and whatever the estimator and the scorer ask for."""
+        router = MetadataRouter(type(self).__name__).add_self_request(self)
+        for method, consumer in {"fit": self.estimator, "score": self.scoring}.items():
+            if hasattr(consumer, "get_metadata_routing"):
+                mapping = MethodMapping().add(caller="fit", callee=method)
+                router.add(**{f"{method}_by": consumer}, method_mapping=mapping)
+        return router
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "best_index_")

@@ -15,10 +15,11 @@ from typing import Any, Self
 
 from evo.backends import interruptible
 from evo.engine.runner import Journal
-from evo.errors import InputError, RunError
+from evo.errors import FreshStartWarning, InputError, RunError
 from evo.fold_result import FoldResult
+from evo.objective.objective import Objective
 from evo.search.fingerprint import fingerprint
-from evo.search.identity import identity
+from evo.search.identity import identity, meaning
 from evo.search.plan import Plan
 from evo.space import Candidate
 
@@ -54,11 +55,11 @@ class Checkpoint(contextlib.ExitStack):
             self.callback(self._save)
         return self
 
-    def open(self, meaning: str) -> Journal:
-        """Turn to the journal of the results that have this `Objective.meaning`."""
+    def open(self, objective: Objective) -> Journal:
+        """Turn to the journal of the results that mean what this objective's do."""
         if self._folder is not None:
             self._save()
-            self._entry = Entry(self._path, self._identity, meaning)
+            self._entry = Entry(self._path, self._identity, meaning(self._plan, objective.meaning))
             self.journal = self._entry.journal
         return self.journal
 
@@ -81,8 +82,9 @@ class Checkpoint(contextlib.ExitStack):
         else:
             return
         warnings.warn(
-            f"The checkpoint {self._path} {cause}. The search starts afresh, and the earlier "
+            f"The checkpoint {cause}. The search starts afresh, and the earlier "
             "files stay as they are.",
+            FreshStartWarning,
             stacklevel=5,
         )
 

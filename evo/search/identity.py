@@ -11,7 +11,9 @@ from types import FunctionType
 import numpy as np
 
 from evo.objective.adapters import CappedPLS, ScaledMLP, ScaledSVR
-from evo.objective.data import Data
+from evo.objective.column_lists import lists_columns
+from evo.objective.data import Data, plain_frame
+from evo.objective.routing import is_routing
 from evo.search.fingerprint import Name, Record, fingerprint
 from evo.search.plan import Plan
 from evo.space import Dimension, MaskSpace, ParamSpace
@@ -38,6 +40,16 @@ def identity(plan: Plan) -> str:
     return fingerprint(Record("Plan", described), _as_stored)
 
 
+def meaning(plan: Plan, of_objective: str) -> str:
+    """Name all that gives a plan's scores another meaning than they had in the first release."""
+    changes = [of_objective]
+    if plan.space.masks and lists_columns(plan.estimator):
+        changes.append("column lists follow the subset")
+    if is_routing() and plan.data.weights is not None:
+        changes.append("routed weights")
+    return ", ".join(filter(None, changes))
+
+
 def _data(data: Data) -> Record:
     described = {
         "X": data.X,
@@ -46,6 +58,8 @@ def _data(data: Data) -> Record:
         "weights": data.weights,
         "classes": data.classes,
     }
+    if data.fit_params or data.score_params is not None:
+        described |= {"fit_params": data.fit_params, "score_params": data.score_params}
     return Record("Data", described)
 
 
@@ -76,6 +90,8 @@ def _as_stored(value: object) -> object:
     is_evos_function = isinstance(value, FunctionType) and str(value.__module__).startswith("evo.")
     if is_evos_function and (name := getattr(value, "__name__", "")) in TOOLBOXES:
         return Name(("function", "evo", "evo.engine.toolboxes", name))
+    if value is plain_frame:
+        return Name(("function", "evo", "plain_frame"))
     if isinstance(value, Dimension) and type(value).__module__.startswith("evo."):
         arguments = {field.name: getattr(value, field.name) for field in fields(value)}
         return Record(type(value).__name__, arguments)  # both are public names

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import is_classifier
+from sklearn.base import BaseEstimator, is_classifier
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import column_or_1d
 
 from evo.errors import InputError
 from evo.objective.data import Data
-from evo.objective.estimators import check_takes_weights
-from evo.space import MaskSpace
+from evo.objective.routing import check_takes_weights, is_routing
+from evo.space import MaskSpace, ParamSpace
 
 
 def check_count(name: str, value: Any, least: int, optional: bool = True) -> None:
@@ -46,6 +46,21 @@ def check_settings(settings: Mapping[str, Any]) -> None:
     estimator = settings["estimator"]
     if estimator is not None and (isinstance(estimator, type) or not hasattr(estimator, "fit")):
         raise InputError(f"estimator must be an instance with a fit method, got {estimator!r}.")
+
+
+def check_names(params: ParamSpace, estimator: BaseEstimator) -> None:
+    """Refuse a name in the space, or in an ``only_if``, that is none of the estimator's."""
+    known = estimator.get_params()
+    conditions = [name for each in params.dimensions.values() for name in each.only_if]
+    for where, names in {"param_space": params.dimensions, "only_if": conditions}.items():
+        for name in names:
+            step = str(name).rpartition("__")[0]  # a searched step brings parameters of its own
+            if name not in known and step not in params.dimensions:
+                similar = [each for each in known if each.endswith(f"__{name}")]
+                raise InputError(
+                    f"{where}: {name!r} is not a parameter of {type(estimator).__name__}. "
+                    + (f"Did you mean {similar[0]!r}?" if similar else f"It has {sorted(known)}.")
+                )
 
 
 def as_list(value: Any) -> list[Any]:
@@ -124,7 +139,8 @@ def make_data(estimator: Any, X: Any, y: Any, groups: Any, sample_weight: Any) -
     if weights is not None:
         if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
             raise InputError("sample_weight must be finite, not negative, and not all zero.")
-        check_takes_weights(estimator)
+        if not is_routing():  # else they may be for the scorer alone
+            check_takes_weights(estimator)
     classes = None
     if is_classifier(estimator) and y.ndim == 1:
         if (kind := type_of_target(y)) not in ("binary", "multiclass"):

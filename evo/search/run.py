@@ -63,12 +63,12 @@ def run_search(
     deadline = time.time() + budget.max_time
     objective = make_objective(plan, smooth=True)
     with open_map(n_jobs) as map_, quiet:
-        runner = Runner(map_, objective, checkpoint.open(objective.meaning), deadline)
+        runner = Runner(map_, objective, checkpoint.open(objective), deadline)
         problem = _problem(plan, objective, runner)
         strategy = _strategy(plan.toolbox, problem)
         if not strategy.smooth:
             objective = make_objective(plan, smooth=False)
-            runner.use(objective, checkpoint.open(objective.meaning))
+            runner.use(objective, checkpoint.open(objective))
         checkpoint.warn_of_fresh_start()
         _refuse_unusable_gaps(plan, runner)
         if budget.max_evaluations == 1:

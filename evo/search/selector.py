@@ -96,7 +96,14 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
         return model, for_last_step(space, model)
 
     def at_size(
-        self, n_features: int, X: Any, y: Any, *, groups: Any = None, sample_weight: Any = None
+        self,
+        n_features: int,
+        X: Any,
+        y: Any,
+        *,
+        groups: Any = None,
+        sample_weight: Any = None,
+        **fit_params: object,
     ) -> Self:
         """Give a copy whose result is the front's best subset of at most ``n_features``.
 
@@ -112,7 +119,9 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
         )
         estimator, other = self.resolve(X, y)[0], copy(self)
         index = int(self.pareto_front_["index"][sizes <= n_features][-1])
-        other._adopt(index, estimator, inputs.make_data(estimator, X, y, groups, sample_weight))
+        other._adopt(
+            index, estimator, self._data(estimator, X, y, groups, sample_weight, fit_params)
+        )
         return other
 
     def transform(self, X: Any) -> Any:
@@ -125,7 +134,8 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
     def _check_X(self, X: Any) -> Any:
         return inputs.as_table(X)
 
-    def _masks(self, X: Any) -> MaskSpace:
+    def mask_space(self, X: Any) -> MaskSpace:
+        """Give the subsets of X that the constraints allow."""
         if self.estimator is not None and get_tags(self.estimator).input_tags.pairwise:
             raise InputError("The columns of a precomputed kernel are not features to choose from.")
         inputs.check_count("min_features", self.min_features, 1, optional=False)

@@ -13,29 +13,29 @@ from evo.space import Candidate
 
 
 def report_failures(ledger: Ledger, objective: Objective) -> None:
-    """Warn of failed candidates, or raise their error if there are no others."""
+    """Warn of failed candidates, or raise their error if they are the most."""
     failures = [
         (row.candidate, fold, result.error)
         for row in ledger.rows.values()
         for fold, result in row.results.items()
         if result.error
     ]
-    if not ledger.complete:
-        candidate, fold, message = failures[0]
-        try:
-            objective.score(candidate, fold, plain=True)  # to raise the estimator's own error
-        except Exception as error:
-            error.add_note(f"All {len(failures)} candidates of the search failed.")
-            raise
-        raise RunError(f"All {len(failures)} candidates failed; the first with {message}")
-    if failures:
-        message, count = Counter(message for *_, message in failures).most_common(1)[0]
-        warnings.warn(
-            f"{len(failures)} of {len(ledger.rows)} candidates failed, {count} of them with "
-            f"{message}",
-            FitFailedWarning,
-            stacklevel=5,
-        )
+    if not failures:
+        return
+    message, count = Counter(message for *_, message in failures).most_common(1)[0]
+    summary = (
+        f"{len(failures)} of {len(ledger.rows)} candidates failed, {count} of them with {message}"
+    )
+    if ledger.complete and 2 * len(failures) <= len(ledger.rows):
+        warnings.warn(summary, FitFailedWarning, stacklevel=5)
+        return
+    candidate, fold, _ = next(failure for failure in failures if failure[2] == message)
+    try:
+        objective.score(candidate, fold, plain=True)  # to raise the estimator's own error
+    except Exception as error:
+        error.add_note(f"{len(failures)} of the search's {len(ledger.rows)} candidates failed.")
+        raise
+    raise RunError(summary)
 
 
 def confirmed_winner(

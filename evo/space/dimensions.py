@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from numbers import Integral
 from numbers import Real as RealNumber
@@ -25,6 +25,16 @@ class Dimension(ABC):
 
     _: KW_ONLY
     only_if: Mapping[str, Sequence[Any]] = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.only_if, Mapping):
+            raise InputError(f"only_if must map names to lists of values, got {self.only_if!r}.")
+        self.only_if = {
+            name: values
+            if isinstance(values, Container) and not isinstance(values, str)
+            else [values]
+            for name, values in self.only_if.items()
+        }
 
     @property
     @abstractmethod
@@ -81,6 +91,7 @@ class Categorical(Gene):
     choices: Sequence[Any]
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if isinstance(self.choices, str | set | frozenset) or not isinstance(
             self.choices, Iterable
         ):
@@ -124,6 +135,7 @@ class Real(Gene):
     log: bool = False
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if not all(isinstance(end, RealNumber) and math.isfinite(end) for end in self._ends):
             raise InputError(f"{self}: low and high must be finite numbers.")
         if self.low > self.high:

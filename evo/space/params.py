@@ -28,6 +28,11 @@ class ParamSpace:
             self.dimensions[name] = dimension
             self.places[name] = slice(len(self.genes), len(self.genes) + len(dimension.genes))
             self.genes += dimension.genes
+        self._conditions = {
+            name: list(each.only_if.items())
+            for name, each in self.dimensions.items()
+            if each.only_if
+        }
 
     def sample(self, rng: Generator) -> list[float]:
         """Draw every gene at random."""
@@ -56,13 +61,20 @@ class ParamSpace:
         parts = [d.encode(params[n]) if n in params else None for n, d in self.dimensions.items()]
         return self.canonical([a for part in parts for a in part or ()]) if all(parts) else ()
 
+    def unused(self, params: Mapping[str, Any]) -> list[str]:
+        """Name the settings that have no effect beside the others, by their ``only_if``."""
+        names: list[str] = []
+        for name, needs in self._conditions.items():
+            if any(other in params and params[other] not in values for other, values in needs):
+                names.append(name)
+        return names
+
     def active(self, alleles: Sequence[float]) -> list[int]:
         """List the positions of the genes that have an effect."""
-        params = self.decode(alleles)
+        unused = self.unused(self.decode(alleles))
         positions: list[int] = []
         for name, dimension in self.dimensions.items():
-            needs = dimension.only_if.items()
-            if all(other not in params or params[other] in values for other, values in needs):
+            if name not in unused:
                 place = self.places[name]
                 positions += range(place.start, place.start + dimension.n_active(alleles[place]))
         return positions

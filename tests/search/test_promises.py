@@ -158,19 +158,28 @@ def test_failures_never_win_and_are_reported_once():
     def scorer(model, X, y):
         return np.nan if model.other == 9 else model.other
 
-    space = {"value": ["fail", "work"], "other": Integer(0, 9)}
-    with pytest.warns(FitFailedWarning, match="11 of 20.*told to fail") as caught:
+    space = {"value": ["fail", "work", "work too"], "other": Integer(0, 9)}
+    with pytest.warns(FitFailedWarning, match="12 of 30.*told to fail") as caught:
         search = GeneticSearchCV(Spy(), space, scoring=scorer, **SMALL).fit(X, y)
     assert len(caught) == 1
-    assert search.best_params_ == {"value": "work", "other": 8}
+    assert search.best_params_["other"] == 8
     results = pd.DataFrame(search.cv_results_)
     assert (results.mean_test_score.isna() == (results.status != "complete")).all()
-    assert (results.status == "failed").sum() == 11
+    assert (results.status == "failed").sum() == 12
 
 
 def test_when_all_fail_the_estimators_own_error_is_raised():
     with pytest.raises(ArithmeticError, match="told to fail"):
         GeneticSelectorCV(Spy("fail"), **SMALL).fit(X, y)
+
+
+def test_when_most_fail_the_commonest_error_is_raised():
+    space = {"value": ["fail", "work"], "other": Integer(0, 2)}
+    search = GeneticSearchCV(Spy(), space, **SMALL)
+    search.set_params(scoring=lambda model, X, y: 1 / model.other)
+    with pytest.raises(ArithmeticError, match="told to fail") as caught:
+        search.fit(X, y)
+    assert caught.value.__notes__ == ["4 of the search's 6 candidates failed."]
 
 
 def test_values_keep_their_types(fits):

@@ -100,6 +100,32 @@ def test_a_toolbox_from_scratch_with_stock_operators():
     assert search.n_evaluations_ == 40
 
 
+@pytest.mark.parametrize("size", [5, 30])
+@pytest.mark.parametrize(
+    "choose", [tools.selRoulette, tools.selStochasticUniversalSampling, tools.selTournamentDCD]
+)
+def test_stock_selection_works_with_negative_scores_and_any_size(choose, size):
+    drawn = []
+
+    def toolbox(problem):
+        box = classic_toolbox(problem)
+        box.register("select", choose)
+        box.register("mate", lambda *pair: drawn.extend(map(bytes, pair)) or pair)
+        return box
+
+    data, scoring = (X, X[:, 0] + y), "neg_mean_squared_error"
+    select(
+        data,
+        estimator=Ridge(),
+        toolbox=toolbox,
+        scoring=scoring,
+        population_size=size,
+        n_generations=1,
+    )
+    assert len(drawn) >= size
+    assert len(set(drawn)) > size / 3
+
+
 @pytest.mark.parametrize("toolbox", ["informed", "nsga2"])
 def test_the_front_is_the_best_at_each_size_and_can_be_adopted(toolbox):
     search = select(max_evaluations=150, toolbox=toolbox)
@@ -215,6 +241,12 @@ def test_the_default_selector_on_fruits360(public_data):
     assert min(search.score(*test), search.at_size(4, *train).score(*test)) >= 0.9959
 
 
+def with_own_evaluate(problem):
+    toolbox = classic_toolbox(problem)
+    toolbox.register("evaluate", sum)
+    return toolbox
+
+
 IRIS, SPECIES = load_iris(return_X_y=True)
 
 
@@ -226,6 +258,8 @@ IRIS, SPECIES = load_iris(return_X_y=True)
         ({"max_time": 0}, {}, "max_time"),
         ({"toolbox": "clasic"}, {}, "toolbox"),
         ({"toolbox": lambda problem: base.Toolbox()}, {}, "lacks population"),
+        ({"toolbox": with_own_evaluate}, {}, "evaluate.*fitness="),
+        ({"param_space": {"C": Real(1, 2, only_if={"kernal": ["rbf"]})}}, {}, "only_if: 'kernal'"),
         ({"scoring": "acuracy"}, {}, "acuracy"),
         ({"winner": "best"}, {}, "winner"),
         ({"cv": 1}, {}, "cv=1"),
