@@ -23,8 +23,12 @@ def take(X: Table, rows: Indices | None = None, columns: Indices | None = None) 
     if sparse.issparse(X) and X.format not in ("csr", "csc"):
         return take(X.tocsr(), rows, columns).asformat(X.format)
     if columns is not None:
-        X = getattr(X, "iloc", X)[:, columns]
-    return X if rows is None else getattr(X, "iloc", X)[rows]
+        X = _by_position(X)[:, columns]
+    return X if rows is None else _by_position(X)[rows]
+
+
+def _by_position(X: Table) -> Table:
+    return X.iloc if hasattr(X, "iloc") else X
 
 
 def take_metadata(metadata: Metadata, rows: Indices, n_rows: int) -> Metadata:
