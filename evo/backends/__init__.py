@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from evo.backends.cores import usable_cores
+from evo.backends.helped import HelpedMap, cpu_time, current_helpers
 from evo.backends.serial import Map, inside_item
 from evo.backends.signals import interruptible
 from evo.backends.threads import single_threaded
 
-__all__ = ["Map", "interruptible", "open_map", "under_scoop"]
+__all__ = ["Map", "cpu_time", "interruptible", "open_map", "under_scoop"]
 
 
 @contextmanager
@@ -24,7 +25,8 @@ def open_map(n_jobs: int | None) -> Iterator[Map]:
     n_jobs : int or None
         The number of local workers. A negative number counts back from all cores, and starts
         workers only when the work is long enough to pay for them. SCOOP, or a joblib backend
-        that the caller has set, takes precedence. Inside an item, the map is always serial.
+        that the caller has set, takes precedence. Inside an item, the map starts no
+        workers, but those of the outer map that have no item help it.
 
     Examples
     --------
@@ -43,7 +45,8 @@ def under_scoop() -> bool:
 
 def _choose(n_jobs: int | None) -> Map:
     if inside_item.get():
-        return Map()
+        helpers = current_helpers.get()
+        return HelpedMap(helpers) if helpers else Map()
     if under_scoop():
         from evo.backends.cluster.scoop_map import open_scoop_map
 

@@ -1,15 +1,16 @@
 """The map for ``n_jobs=-1``: all cores for a long job, and no cost to a short one."""
 
-import math
 import threading
 import time
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
+from evo.backends.call import Call
+from evo.backends.helped import helped_by, kept_parcel, run_errand
 from evo.backends.local import LocalMap
 from evo.backends.process import spare_workers
-from evo.backends.schedule import SHORTEST_BATCH_SECONDS, Schedule
+from evo.backends.schedule import SHORTEST_BATCH_SECONDS
 from evo.backends.serial import Function, Map
 from evo.backends.shipping import Parcel, run_for
 from evo.errors import InputError
@@ -25,8 +26,7 @@ class AdaptiveMap(LocalMap):
 
     def __init__(self, workers: int) -> None:
         super().__init__(workers, start_now=False)
-        self._item_seconds: dict[Parcel, float] = {}
-        self._offer: tuple[Parcel, Schedule] | None = None  # the latest call worth sharing
+        self._latest: Call | None = None  # the latest call worth sharing
         self._recruiting = False
         self._closed = threading.Event()
         # A thread, because this one may be inside a long item when the time comes.
@@ -38,41 +38,42 @@ class AdaptiveMap(LocalMap):
         except InputError:  # what cannot travel still runs here
             yield from Map()(function, items)
             return
-        schedule = Schedule(items, self.workers)
-        self._offer = None
-        if self._pays(parcel, schedule) and any(seat.warm_for is parcel for seat in self._seats):
-            self._join(parcel, schedule)
-            results = schedule.results(schedule.wait)
+        items, self._latest = list(items), None
+        if _pays(parcel, len(items)) and any(seat.warm_for is parcel for seat in self._seats):
+            yield from super().__call__(function, items)
         else:
-            results = schedule.results(partial(self._work_here, function, parcel, schedule))
-        for result in results:
-            self._item_seconds[parcel] = schedule.item_seconds
-            yield result
+            call = Call(parcel, items, self.workers, self._enlist_beside_caller)
+            yield from call.schedule.results(partial(self._work_here, function, call))
 
     def close(self) -> None:
         self._closed.set()
+        kept_parcel.cache_clear()
         super().close()
 
-    def _pays(self, parcel: Parcel, schedule: Schedule) -> bool:
-        n_items = len(schedule.items)
-        work = n_items * self._item_seconds.get(parcel, math.inf)
-        return n_items > 1 and work > SHORTEST_SHARED_CALL
-
-    def _work_here(self, function: Function, parcel: Parcel, schedule: Schedule) -> None:
-        if self._offer is None and self._pays(parcel, schedule):
-            self._offer = parcel, schedule
+    def _work_here(self, function: Function, call: Call) -> None:
+        schedule = call.schedule
+        if self._latest is None and _pays(call.parcel, len(schedule.items)):
+            self._latest = call
             if self._recruiting:
                 self._recruit()
         batch = schedule.take(max(1, SHORTEST_BATCH_SECONDS / schedule.item_seconds))
-        first_batch = (schedule, [schedule.next_index])
         if not batch and schedule.item_seconds < SHORT_ITEM_SECONDS:
             # Repeating a short item is quicker than waiting for a worker to build its caches.
-            batch = [schedule.next_index] * any(s.first_batch == first_batch for s in self._seats)
+            awaited = [schedule.next_index]
+            if any(seat.first_batch == (call, awaited) for seat in self._seats):
+                batch = awaited
         if batch:
             items = [schedule.items[index] for index in batch]
-            schedule.put(batch, *run_for(function, items, SHORTEST_BATCH_SECONDS))
+            with helped_by(call):
+                schedule.put(batch, *run_for(function, items, SHORTEST_BATCH_SECONDS))
         else:
-            schedule.wait()
+            call.help(run_errand)
+            schedule.wait(call.has_errands)
+
+    def _enlist_beside_caller(self, call: Call) -> bool:
+        if self._recruiting:
+            self._seat(call, self.workers, beside_caller=True)
+        return self._recruiting
 
     def _recruit_when_it_pays(self) -> None:
         deadline = time.monotonic() + BUSY_MACHINE_SECONDS
@@ -85,8 +86,12 @@ class AdaptiveMap(LocalMap):
         self._recruit()
 
     def _recruit(self) -> None:
-        if offer := self._offer:
-            self._join(*offer, beside_caller=True)
+        if call := self._latest:
+            self._seat(call, len(call.schedule.items), beside_caller=True)
+
+
+def _pays(parcel: Parcel, n_items: int) -> bool:
+    return n_items > 1 and n_items * parcel.pace.item_seconds > SHORTEST_SHARED_CALL
 
 
 def _idle_cores() -> float:

@@ -1,15 +1,18 @@
 """The map over a fixed number of worker processes on this machine."""
 
+import math
 import pickle
 import threading
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from operator import methodcaller
 from typing import Any
 
+from evo.backends.call import Call
+from evo.backends.helped import Errand, Reply
 from evo.backends.process import Worker, WorkerDied
-from evo.backends.schedule import Schedule
 from evo.backends.serial import Function
 from evo.backends.shipping import Parcel, ShippingMap
 from evo.errors import RunError
@@ -18,19 +21,29 @@ from evo.errors import RunError
 class LocalMap(ShippingMap):
     """Run every item on a worker."""
 
+    lends_idle_workers = True
+
     def __init__(self, workers: int, start_now: bool = True) -> None:
         super().__init__(workers)
         self._seats = [Seat(Worker.hire() if start_now else None) for _ in range(workers)]
+        self._seating = threading.Lock()
 
     def __call__(self, function: Function, items: Iterable[Any]) -> Iterator[Any]:
-        schedule = Schedule(items, self.workers)
-        self._join(self._shipment(function), schedule)
-        yield from schedule.results(schedule.wait)
+        call = Call(self._shipment(function), items, self.workers, self._enlist_all)
+        self._seat(call, len(call.schedule.items))
+        yield from call.schedule.results(call.schedule.wait)
 
-    def _join(self, parcel: Parcel, schedule: Schedule, beside_caller: bool = False) -> None:
-        """Set the workers to a call. A caller that works too takes the place of one."""
-        for seat in self._seats[: min(self.workers, len(schedule.items)) - beside_caller]:
-            seat.join(parcel, schedule, optional=beside_caller)
+    def _enlist_all(self, call: Call) -> bool:
+        self._seat(call, self.workers)
+        return True
+
+    def _seat(self, call: Call, count: int, beside_caller: bool = False) -> None:
+        """Have so many work on a call. A caller that works too takes the place of one."""
+        count = min(self.workers, count) - beside_caller
+        with self._seating:
+            for seat in self._seats[call.n_seated : count]:
+                seat.join(call, optional=beside_caller)
+                call.n_seated += 1
 
     def close(self) -> None:
         deadline = time.monotonic() + 1
@@ -44,17 +57,17 @@ class Seat:
 
     def __init__(self, worker: Worker | None) -> None:
         self.warm_for: Parcel | None = None  # what the worker has run, and so built caches for
-        self.first_batch: tuple[Schedule, list[int]] | None = None  # while it builds them
+        self.first_batch: tuple[Call, list[int]] | None = None  # while it builds them
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="evo")
         self._worker = worker
         self._busy = self._closed = False
         self._lock = threading.Lock()
 
-    def join(self, parcel: Parcel, schedule: Schedule, optional: bool = False) -> None:
+    def join(self, call: Call, optional: bool = False) -> None:
         """Work on a call in the background; if ``optional``, only if the function unpacks."""
         with self._lock:
             if not self._closed:
-                self._thread.submit(self._feed, parcel, schedule, optional)
+                self._thread.submit(self._feed, call, optional)
 
     def close(self) -> Worker | None:
         """Release an idle worker, or stop a busy one and return it to be reaped."""
@@ -69,19 +82,28 @@ class Seat:
             worker.release()
         return None
 
-    def _feed(self, parcel: Parcel, schedule: Schedule, optional: bool) -> None:
+    def _feed(self, call: Call, optional: bool) -> None:
         try:
             # Loading comes first, so that a worker that is still starting holds no item up.
-            if not self._ask(methodcaller("load", parcel)) and optional:
+            if not self._ask(methodcaller("load", call.parcel)) and optional:
                 return
-            while batch := schedule.take(1 if self.warm_for is not parcel else 1e9, wait=True):
-                if self.warm_for is not parcel:
-                    self.first_batch = schedule, batch
-                reply = self._ask(methodcaller("run", parcel, schedule.pack(batch)))
-                self.warm_for, self.first_batch = parcel, None
-                schedule.put(batch, *pickle.loads(reply))
+            while call.schedule.await_work(call.has_errands):
+                if batch := call.schedule.take(math.inf if self.warm_for is call.parcel else 1):
+                    self._run_batch(call, batch)
+                else:
+                    call.help(partial(self._run_errand, call))
         except Exception as error:
-            schedule.abort(error)
+            call.schedule.abort(error)
+
+    def _run_batch(self, call: Call, batch: list[int]) -> None:
+        if self.warm_for is not call.parcel:
+            self.first_batch = call, batch
+        reply = self._ask(methodcaller("run", call.parcel, call.schedule.pack(batch), call))
+        self.warm_for, self.first_batch = call.parcel, None
+        call.schedule.put(batch, *pickle.loads(reply))
+
+    def _run_errand(self, call: Call, errand: Errand) -> Reply:
+        return self._ask(methodcaller("help", call.parcel, errand))
 
     def _ask(self, request: methodcaller) -> Any:
         """Put a request to the worker, and once more to a new one if that one dies."""

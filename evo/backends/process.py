@@ -10,15 +10,19 @@ import os
 import pickle
 import signal
 import sys
+from multiprocessing.connection import Connection
+from operator import methodcaller
 from typing import Any
 
 from joblib.externals.loky.backend import get_context
 
+from evo.backends.helped import Errand, Helpers, Reply, helped_by, kept_parcel, run_errand
 from evo.backends.shipping import USUAL_IMPORT, Parcel, preload, run_batch
 from evo.backends.signals import describe_exit, exit_with_parent
 from evo.backends.threads import ONE_THREAD_ENVIRONMENT
 
 IDLE_SECONDS = 300  # how long a worker waits for another search, which then starts at once
+QUESTION = b"?"  # marks a question for the helpers; no pickle starts with it
 
 spare_workers: list["Worker"] = []
 if hasattr(os, "register_at_fork"):
@@ -59,9 +63,19 @@ class Worker:
             self._unpacked[parcel.key] = bool(self._ask("load", parcel, *surroundings))
         return self._unpacked[parcel.key]
 
-    def run(self, parcel: Parcel, items: bytes) -> bytes:
+    def run(self, parcel: Parcel, items: bytes, helpers: Helpers) -> bytes:
+        """Have a batch run, and meanwhile pass on what its items ask of their helpers."""
         self.load(parcel)
-        return self._ask("run", parcel.key, items)
+        reply = self._ask("run", parcel.key, items)
+        while reply.startswith(QUESTION):
+            question = pickle.loads(reply.removeprefix(QUESTION))
+            reply = self._ask("answer", question(helpers))
+        return reply
+
+    def help(self, parcel: Parcel, errand: Errand) -> Reply:
+        """Have an errand run for an item of ``parcel``."""
+        self.load(parcel)
+        return pickle.loads(self._ask("help", errand))
 
     def release(self) -> None:
         """Free the worker's functions, and keep it for a later search."""
@@ -99,7 +113,31 @@ class Worker:
             raise WorkerDied(describe_exit(self._process.exitcode)) from None
 
 
-def _serve(pipe: Any, parent: int, preloads: bool) -> None:
+class PipeHelpers:
+    """A worker's `Helpers`, which live in the parent."""
+
+    def __init__(self, pipe: Connection) -> None:
+        self._pipe = pipe
+
+    def count(self) -> tuple[int, int]:
+        return self._ask(methodcaller("count"))
+
+    def offer(self, errands: list[Errand]) -> list[int]:
+        return self._ask(methodcaller("offer", errands))
+
+    def claim(self, ticket: int) -> Reply | None:
+        return self._ask(methodcaller("claim", ticket))
+
+    def catch_up(self) -> None:
+        """No errand goes to a busy worker."""
+
+    def _ask(self, question: methodcaller) -> Any:
+        self._pipe.send_bytes(QUESTION + pickle.dumps(question))
+        _, answer = self._pipe.recv()
+        return answer
+
+
+def _serve(pipe: Connection, parent: int, preloads: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's business
     multiprocessing.current_process().daemon = False  # an estimator may start processes
     exit_with_parent(parent)
@@ -111,7 +149,7 @@ def _serve(pipe: Any, parent: int, preloads: bool) -> None:
             _answer(pipe, parcels)
 
 
-def _answer(pipe: Any, parcels: dict[str, Parcel]) -> None:
+def _answer(pipe: Connection, parcels: dict[str, Parcel]) -> None:
     match pipe.recv():
         case ["load", parcel, path, folder, environment]:  # a spare worker's may be out of date
             sys.path[:] = path
@@ -126,7 +164,11 @@ def _answer(pipe: Any, parcels: dict[str, Parcel]) -> None:
             else:
                 pipe.send_bytes(b"unpacked")
         case ["run", key, items]:
-            pipe.send_bytes(run_batch(parcels[key], items))
+            with helped_by(PipeHelpers(pipe)):
+                pipe.send_bytes(run_batch(parcels[key], items))
+        case ["help", errand]:
+            pipe.send(run_errand(errand))
         case ["free"]:
             parcels.clear()
+            kept_parcel.cache_clear()
             gc.collect()

@@ -15,6 +15,7 @@ class Map:
     """Map a function over items, lazily and in order."""
 
     workers = 1
+    lends_idle_workers = False  # to the maps that its items open
 
     def __call__(self, function: Function, items: Iterable[Any]) -> Iterator[Any]:
         return (run_marked(function, item) for item in items)
@@ -24,7 +25,7 @@ class Map:
 
 
 def run_marked(function: Function, item: Any) -> Any:
-    """Run one item, marked so that a map opened inside it stays serial."""
+    """Run one item, marked so that a map opened inside it starts no workers."""
     mark = inside_item.set(True)
     try:
         return function(item)

@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import math
 import pickle
 import sys
 import threading
@@ -33,6 +34,13 @@ def preload() -> None:
     gc.enable()
 
 
+@dataclass
+class Pace:
+    """How long a function's items took in its latest call."""
+
+    item_seconds: float = math.inf
+
+
 class Parcel:
     """A pickled function, which a worker unpacks when it first needs it."""
 
@@ -42,8 +50,15 @@ class Parcel:
             settings = partial(sklearn.config_context, **sklearn.get_config())
             function = partial(_within, settings, function)
         self._pickled = pack(function)
+        self.n_bytes, self.pace = len(self._pickled), Pace()
         # A copy for each thread, because a function's caches need not be thread-safe.
         self._unpacked: dict[int, Function] = {}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Parcel) and other.key == self.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_unpacked": {}}

@@ -35,8 +35,19 @@ def test_items_have_one_thread(seen):
     assert {count for counts in seen["threads"] for count in counts} == {1}
 
 
-def test_a_nested_map_is_serial(seen):
+def test_a_nested_map_keeps_short_items_to_itself(seen):
     assert seen["nested"] == [True] * 4
+
+
+def test_idle_workers_help_a_nested_map_with_long_items(seen):
+    if seen["backend"] in ("dask", "stock") or seen["workers"] == 1:
+        pytest.skip("this backend lends no workers")
+    pids, values = zip(*seen["helped"]["results"], strict=True)
+    assert len(set(pids)) == 2
+    assert values == (1, 0.5, 0.25, 0.125) * (len(values) // 4)
+    assert seen["helped"]["cpu"] > 0.03 * (len(values) + 4)
+    before, kind, _ = seen["helped"]["error"]
+    assert (len(before), kind) == (3, "ZeroDivisionError")
 
 
 def test_an_error_comes_at_its_place_with_its_traceback(seen):

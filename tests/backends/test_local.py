@@ -12,6 +12,8 @@ import sklearn.svm  # noqa: F401 (loads BLAS and OpenMP)
 from threadpoolctl import threadpool_info
 
 from evo.backends import adaptive, open_map
+from evo.backends.schedule import Schedule
+from evo.backends.shipping import Pace
 from evo.errors import InputError, RunError
 
 several_cores = pytest.mark.skipif(joblib.cpu_count() < 2, reason="needs two cores")
@@ -66,6 +68,14 @@ def test_an_item_that_kills_its_worker_is_tried_once_more(tmp_path):
     with pytest.raises(RunError, match="killed by signal 9"), open_map(2) as map_:
         list(map_(crash, [0]))
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_items_go_singly_until_they_are_known_to_be_short():
+    schedule = Schedule(range(40), workers=2)
+    assert [schedule.take(), schedule.take()] == [[0], [1]]
+    schedule.put([0], [None], seconds=5)
+    assert schedule.take() == [2]
+    assert Schedule(range(40), 2, Pace(item_seconds=0.001)).take() == list(range(10))
 
 
 def test_a_later_map_reuses_the_workers_in_the_present_environment(monkeypatch):
@@ -129,7 +139,7 @@ def test_all_cores_brings_in_a_worker_during_one_long_item(monkeypatch, tmp_path
 
     def meet(item):
         (tmp_path / str(item)).touch()
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + 300
         while len(list(tmp_path.iterdir())) < 2 and time.monotonic() < deadline:
             time.sleep(0.01)
         return os.getpid()

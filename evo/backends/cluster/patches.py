@@ -15,12 +15,14 @@ import zmq
 
 from evo.backends.cluster.keys import show_pass
 from evo.backends.cluster.orders import Route
+from evo.backends.signals import raise_if_interrupted
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # its sources have invalid escape sequences
     import scoop
     from scoop import _control, _types, futures, shared
     from scoop._comm import Shutdown, scoopzmq
+    from scoop._types import Future as Future
     from scoop.broker.brokerzmq import Broker
     from scoop.broker.structs import BrokerInfo
 
@@ -46,6 +48,8 @@ def connect_privately(route: Route, name: str, size: int, is_origin: bool) -> No
         scoop.worker = name.encode()  # SCOOP's names are random ports, which can collide
 
     class PrivateCommunicator(scoopzmq.ZMQCommunicator):
+        has_asked = False
+
         def createZMQSocket(self, kind: int) -> zmq.Socket:
             socket = super().createZMQSocket(kind)
             socket.bind = take_name
@@ -63,6 +67,18 @@ def connect_privately(route: Route, name: str, size: int, is_origin: bool) -> No
                 self.infoSocket.disable_monitor()
             self.socket.connect(route.futures)
             self.broker_set.add(broker)
+
+        def sendRequest(self) -> None:
+            """Ask for one future at a time: a second could wait here while another worker idles."""
+            if not self.has_asked:
+                self.has_asked = True
+                super().sendRequest()
+
+        def _recv(self) -> Future | None:
+            future = super()._recv()
+            if future and not future.isDone:
+                self.has_asked = False
+            return future
 
         def skip(self, *arguments: Any) -> None:
             """No peers; no reports, which race on the socket; the launcher ends the job."""
@@ -121,17 +137,56 @@ def is_importing_script() -> bool:
     return not scoop.IS_ORIGIN and _control.execQueue is None
 
 
+def pool_size() -> int:
+    return scoop.SIZE
+
+
 def shared_value(key: str, seconds: float) -> Any:
-    """Wait for a value that the origin has published. Raise KeyError if it does not come."""
+    """Give the latest value that the origin has published, or None after so long without one."""
     connection = _control.execQueue.socket
     deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
+    while True:
+        connection.pumpInfoSocket()
         for values in shared.elements.values():
             if key in values:
                 return values[key]
+        if time.monotonic() >= deadline:
+            return None
         connection.infoSocket.poll(100)
-        connection.pumpInfoSocket()
-    raise KeyError(key)
+
+
+def send(function: Callable[..., Any], *arguments: Any) -> Future:
+    """Send a call to the broker at once. SCOOP would keep some back, to run them here."""
+    future = futures.submit(function, *arguments)
+    _send_held_futures()
+    return future
+
+
+def await_future() -> None:
+    """On a worker, ask the broker for work, and wait a moment for that or for a result."""
+    _control.execQueue.requestFuture()
+    _control.execQueue.socket._poll(100)
+
+
+def serve_received(function: Callable[..., Any]) -> None:
+    """On a worker, take in what has come: run the calls of one function, and hand back others."""
+    queue = _control.execQueue
+    queue.updateQueue()
+    while queue.movable and queue.movable[0].callable is function:
+        future = _control.runFuture(queue.movable.popleft())
+        if future.id[0] != scoop.worker:
+            queue.sendResult(future)
+        raise_if_interrupted()  # runFuture catches every exception
+    _send_held_futures()
+
+
+def _send_held_futures() -> None:
+    queue = _control.execQueue
+    while queue.movable:
+        future = queue.movable.popleft()
+        if future.id[0] != scoop.worker:
+            future._delete()
+        queue.socket.sendFuture(future)
 
 
 class Origin:
@@ -153,28 +208,30 @@ class Origin:
         self._socket = self._connection.socket
         self._socket.setsockopt(zmq.SNDTIMEO, 1000 * BROKER_SILENCE_SECONDS)
         # A thread sends these reports on the same socket, and could split one of our messages.
-        send = self._socket.send_multipart
-        self._socket.send_multipart = lambda m: None if m[0] == scoopzmq.STATUS_UPDATE else send(m)
+        send_multipart = self._socket.send_multipart
+
+        def send_unless_report(message: list[bytes]) -> None:
+            if message[0] != scoopzmq.STATUS_UPDATE:
+                send_multipart(message)
+
+        self._socket.send_multipart = send_unless_report
 
     def publish(self, key: str, value: Any) -> None:
         """Set a value on every worker. Unlike ``setConst`` it can overwrite, and so free."""
         with self._line():
             self._connection.sendVariable(key, value)
 
-    def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        """Send a call, and return its future."""
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
         with self._line():
-            future = futures.submit(function, *arguments)
-            self._send_held_futures()
-            return future
+            return send(function, *arguments)
 
-    def receive(self, pending: list[Any]) -> None:
+    def receive(self, pending: list[Future]) -> None:
         """Mark the futures whose results have come, waiting a moment for one of ``pending``."""
         with self._line():
             if not any(future.isDone for future in pending):
                 self._connection._poll(20)
                 self._queue.updateQueue()
-                self._send_held_futures()
+                _send_held_futures()
                 if not self.supervised:
                     self._ping()
 
@@ -187,10 +244,6 @@ class Origin:
         elif now - self._pinged > 2:
             self._pinged = now
             self._connection.sendVariable("evo-ping", now)
-
-    def _send_held_futures(self) -> None:
-        while self._queue.movable:
-            self._connection.sendFuture(self._queue.movable.popleft())
 
     @contextlib.contextmanager
     def _line(self) -> Iterator[None]:

@@ -14,6 +14,8 @@ from typing import IO, Any, cast
 
 from evo.backends.cluster import patches
 from evo.backends.cluster.orders import AGENT, Orders
+from evo.backends.cluster.scoop_helpers import IDLE_WORKERS, ScoopHelpers
+from evo.backends.helped import ASK_SECONDS, helped_by, kept_parcel
 from evo.backends.schedule import Schedule
 from evo.backends.serial import Function, Map
 from evo.backends.shipping import Parcel, ShippingMap, run_batch, run_for
@@ -57,7 +59,7 @@ class Flight:
     """A batch that is out with the workers: with more than one, if it seemed lost."""
 
     batch: list[int]
-    futures: list[Any] = field(default_factory=list)
+    futures: list[patches.Future] = field(default_factory=list)
     sent: float = 0.0
 
 
@@ -68,13 +70,17 @@ class ScoopMap(ShippingMap):
         super().__init__(origin.size)
         self._origin = origin
         self._patience: float = SUPERVISED_PATIENCE if origin.supervised else STOCK_PATIENCE
+        self.lends_idle_workers = origin.supervised
+        self._announced_idle, self._next_announcement = 0, 0.0
 
     def __call__(self, function: Function, items: Iterable[Any]) -> Iterator[Any]:
-        schedule, parcel = Schedule(items, self.workers), self._shipment(function)
+        parcel = self._shipment(function)
+        schedule = Schedule(items, self.workers, parcel.pace)
         flights: list[Flight] = []
 
         def advance() -> None:
             try:
+                self._announce(schedule.idle_workers)
                 self._dispatch(parcel, schedule, flights)
                 self._origin.receive([future for flight in flights for future in flight.futures])
                 self._collect(parcel, schedule, flights)
@@ -86,6 +92,7 @@ class ScoopMap(ShippingMap):
         return schedule.results(advance)
 
     def close(self) -> None:
+        self._announce(0)
         for _, parcel in self._shipped.values():
             self._publish(parcel.key, None)
         super().close()
@@ -94,9 +101,16 @@ class ScoopMap(ShippingMap):
         self._publish(parcel.key, parcel)
         return parcel
 
-    def _publish(self, key: str, parcel: Parcel | None) -> None:
+    def _publish(self, key: str, value: Parcel | int | None) -> None:
         with contextlib.suppress(patches.BrokerLost):
-            self._origin.publish(key, parcel)
+            self._origin.publish(key, value)
+
+    def _announce(self, idle: int) -> None:
+        """Tell the workers how many of them can help: a fall at once, and a rise now and then."""
+        is_due = idle > self._announced_idle and time.monotonic() > self._next_announcement
+        if self.lends_idle_workers and (is_due or idle < self._announced_idle):
+            self._publish(IDLE_WORKERS, idle)
+            self._announced_idle, self._next_announcement = idle, time.monotonic() + ASK_SECONDS
 
     def _dispatch(self, parcel: Parcel, schedule: Schedule, flights: list[Flight]) -> None:
         while len(flights) < self.workers and (batch := schedule.take()):
@@ -139,8 +153,8 @@ class ScoopMap(ShippingMap):
 
 
 def _run_on_worker(key: str, items: bytes) -> bytes | None:
-    try:
-        parcel = patches.shared_value(key, PARCEL_WAIT_SECONDS)
-    except KeyError:
+    if not (parcel := patches.shared_value(key, PARCEL_WAIT_SECONDS)):
         return None
-    return run_batch(parcel, items) if parcel else None
+    kept_parcel.cache_clear()
+    with helped_by(ScoopHelpers()):
+        return run_batch(parcel, items)

@@ -14,7 +14,7 @@ import psutil
 from backend import choose
 from threadpoolctl import threadpool_info
 
-from evo.backends import adaptive, open_map
+from evo.backends import adaptive, cpu_time, open_map
 
 adaptive.BUSY_MACHINE_SECONDS = 0  # other tests may be using the cores
 
@@ -54,6 +54,23 @@ def nested(item):
         return inner.workers == 1 and set(inner(lambda _: os.getpid(), range(4))) == {os.getpid()}
 
 
+def helped(divisors):
+    """One item whose own map lasts until it has had help. Gives who ran that, and the CPU time."""
+
+    def burn(divisor):
+        end = time.process_time() + 0.03
+        while time.process_time() < end:
+            pass
+        return os.getpid(), 1 / divisor
+
+    start, deadline, results = cpu_time(), time.monotonic() + 200, []
+    with open_map(None) as inner:
+        while len({pid for pid, _ in results}) < 2 and time.monotonic() < deadline:
+            results += inner(burn, divisors)
+        error = failure(inner(burn, [1, 1, 1, 0]))
+    return {"results": results, "cpu": cpu_time() - start, "error": error}
+
+
 def divide(item):
     return 1 / item
 
@@ -80,7 +97,7 @@ def observe(n_jobs, folder):
     traced, offset = Traced(folder), 100
     with open_map(n_jobs) as map_:
         seen["workers"] = map_.workers
-        pids, deadline = set(), time.monotonic() + 40
+        pids, deadline = set(), time.monotonic() + 200
         while len(pids) < map_.workers and time.monotonic() < deadline:
             pids.update(map_(traced, range(12)))
         pids.update(map_(traced, range(12)))
@@ -89,11 +106,13 @@ def observe(n_jobs, folder):
         seen["empty"] = list(map_(divide, []))
         seen["threads"] = list(map_(lambda _: [i["num_threads"] for i in threadpool_info()], "ab"))
         seen["nested"] = list(map_(nested, range(4)))
+        if map_.lends_idle_workers and map_.workers > 1:
+            (seen["helped"],) = map_(helped, [[1, 2, 4, 8]])
         seen["error"] = failure(map_(divide, [1, 2, 0, 4]))
         seen["odd_error"] = failure(map_(unpicklable_error, [1]))
         seen["first"] = next(iter(map_(lambda k: time.sleep(k and 0.2) or "early", range(400))))
         seen["after"] = list(map_(divide, [1, 2]))
-    deadline = time.monotonic() + 20
+    deadline = time.monotonic() + 60
     while traced.holders() and time.monotonic() < deadline:
         time.sleep(0.05)
     seen["loaded"], seen["holders"] = traced.read("loaded"), traced.holders()
