@@ -3,13 +3,9 @@
 import pytest
 
 WORKERS = {"1": 1, "2": 2, "-1": None, "dask": 2, "launch": 2, "stock": 3}
-BACKENDS = [
-    pytest.param(name, marks=[pytest.mark.slow] if name in ("dask", "stock") else [])
-    for name in WORKERS
-]
 
 
-@pytest.fixture(scope="module", params=BACKENDS)
+@pytest.fixture(scope="module", params=WORKERS)
 def seen(request, module_run):
     module_run.skip_preload()
     return {**module_run.start(request.param, "observe.py").result(), "backend": request.param}

@@ -60,6 +60,16 @@ def test_the_launcher_reports_a_worker_killed_while_idle(run):
     assert (run.folder / "unwound").exists()
 
 
+def test_a_sigterm_after_a_workers_death_leaves_the_program_time_to_save(run):
+    (run.folder / "slow-save").touch()
+    job = run.launch("victim.py", "launch")
+    os.kill(busy_workers(run, 2)[0], signal.SIGTERM)
+    run.wait_until((run.folder / "saving").exists)
+    job.process.terminate()
+    assert job.finish() == 143
+    assert (run.folder / "unwound").exists()
+
+
 @pytest.mark.slow
 def test_the_launcher_reports_a_suspended_worker(run):
     job = strike(run, "launch", "busy", signal.SIGSTOP)

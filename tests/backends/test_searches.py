@@ -17,7 +17,13 @@ def uninterrupted(module_run):
     return module_run.start("1", "resumable.py").result()
 
 
-@pytest.mark.parametrize("backend", ["2", "3", "launch", "stock", "dask"])
+@pytest.mark.parametrize(
+    "backend",
+    [
+        "2",
+        *(pytest.param(name, marks=pytest.mark.slow) for name in ("3", "launch", "stock", "dask")),
+    ],
+)
 def test_every_backend_gives_the_serial_results(serial, run, backend):
     assert run.start(backend, "searches.py").result() == serial
 
@@ -35,6 +41,7 @@ def test_two_hosts_give_the_serial_results_and_open_no_port(serial, two_hosts, r
     run.wait_until(lambda: not run.agents_on(two_hosts[1]))
 
 
+@pytest.mark.slow
 def test_the_command_gives_one_result_under_scoop(run):
     flags = ["wine", "--json", "--max-evaluations", 60, "--holdout", 0.3]
     alone = run.evo("select", *flags, "--out", "alone", "--jobs", 1)
@@ -57,7 +64,7 @@ def test_a_search_killed_at_20_random_moments_resumes_to_the_same_result(run):
         pytest.param("1", "search", signal.SIGINT, -signal.SIGINT, marks=pytest.mark.slow),
         ("1", "search", signal.SIGTERM, 143),
         pytest.param("2", "search", signal.SIGTERM, 143, marks=pytest.mark.slow),
-        ("launch", "worker", signal.SIGKILL, 1),
+        pytest.param("launch", "worker", signal.SIGKILL, 1, marks=pytest.mark.slow),
     ],
 )
 def test_a_stopped_search_leaves_a_checkpoint_that_resumes(
@@ -75,6 +82,7 @@ def test_a_stopped_search_leaves_a_checkpoint_that_resumes(
     assert resumed["folds"] == uninterrupted["folds"] - finished
 
 
+@pytest.mark.slow
 def test_a_search_outlives_a_local_worker(uninterrupted, run):
     (run.folder / "hold").touch()
     job = run.start("2", "resumable.py")

@@ -2,6 +2,7 @@
 
 Each worker writes "busy-PID" when it starts an item. With "idle", the program first finishes a
 call, writes "idle", and waits for the file "resume". Items end once the file "go" exists.
+With the file "slow-save", unwinding takes a while, and starts by writing "saving".
 """
 
 import json
@@ -36,6 +37,9 @@ def main(n_jobs, folder):
                 wait_for(folder / "resume")
             print(json.dumps(list(map_(square, range(8)))))
     finally:
+        if (folder / "slow-save").exists():
+            (folder / "saving").touch()
+            time.sleep(2)
         (folder / "unwound").touch()
 
 
