@@ -1,181 +1,179 @@
-"""Time whole fits of evo and of its peers: one core each, the same data and folds, one run.
+"""Time whole fits of evo and of sklearn-genetic-opt: CPU time on one core, the same data and folds.
 
-Each fit has a process of its own, so that its peak memory can be read. Needs Python 3.12 or later
-and the `benchmark` extra.
+Needs Python 3.12 or later and the `benchmark` extra.
 """
 
-import multiprocessing
-import os
-import resource
-import tempfile
+import json
 import time
 import warnings
-from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import peers
 import protocol
 from matplotlib.figure import Figure
 from scipy.stats import gmean
-from sklearn.base import clone, is_classifier
+from sklearn.base import is_classifier
 from sklearn.cross_decomposition import PLSRegression
-from sklearn.linear_model import LogisticRegression, RidgeClassifier
-from sklearn.model_selection import cross_val_score
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.neural_network import MLPClassifier
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
+from sklearn.svm import SVC, SVR
 from threadpoolctl import threadpool_limits
 
-from evo import GeneticSearchCV, GeneticSelectorCV, load_dataset, mlp_space
+from evo import GeneticSelectorCV, load_dataset
 
-N_NETWORKS = 100
+N_EVALUATIONS = 1000
+PEER_EVALUATIONS = 960  # the fewest that the peer's 16 generations make, as it skips repeats
+FOUR = ["breast_cancer", "colon", "madelon", "warpAR10P"]
+QUANTITIES = ["gasoline", "riboflavin", "cpu_act"]
 # model: (estimator, data sets)
 CASES = {
     "SVC": (SVC(), protocol.NINE),
     "k-NN": (KNeighborsClassifier(), protocol.NINE),
     "Ridge": (RidgeClassifier(), protocol.NINE),
-    "logistic": (LogisticRegression(), ["breast_cancer", "colon", "madelon", "Prostate-GE"]),
-    "PLS": (PLSRegression(1), ["gasoline"]),  # with 2, the peer stops at a one-feature mask
-    "MLP": (MLPClassifier(random_state=0), ["breast_cancer", "digits"]),
+    "logistic": (LogisticRegression(), FOUR),
+    "SVR": (SVR(), QUANTITIES),
+    "PLS": (PLSRegression(1), QUANTITIES),  # with 2, the peer stops at a one-feature mask
+    "forest": (RandomForestClassifier(20, random_state=0), FOUR[:2]),
+    "boosting": (HistGradientBoostingClassifier(max_iter=20), ["breast_cancer", "Sonar"]),
 }
+# (estimator, data set, scorings); the first scoring is the yardstick of the others
+OF_TWO = ["accuracy", "roc_auc", "average_precision", "f1", "precision", "matthews_corrcoef"]
+ERRORS = [f"neg_{kind}_error" for kind in ("root_mean_squared", "mean_absolute", "median_absolute")]
+SCORINGS = [
+    (SVC(), "breast_cancer", OF_TWO),
+    (RidgeClassifier(), "colon", OF_TWO),
+    (SVC(), "warpAR10P", ["accuracy", "balanced_accuracy", "f1_macro", "matthews_corrcoef"]),
+    (LogisticRegression(), "Sonar", ["accuracy", "neg_log_loss", "neg_brier_score"]),
+    (Ridge(), "cpu_act", ["r2", *ERRORS]),
+]
 
 
 class Run(NamedTuple):
-    """One timed fit."""
+    """One timed search."""
 
     seconds: float
     n_fits: int
-    score: float
-    megabytes: float
 
     def __str__(self) -> str:
-        return (
-            f"{self.seconds:.2f} s, {self.n_fits} fits, {self.score:.3f}, {self.megabytes:.0f} MB"
-        )
+        return f"{self.seconds:.2f} s, {self.n_fits} fits"
 
 
-def fit(method: str, model: Pipeline, X, y, folds, seed: int, budget: float = 1) -> tuple:
-    """Run one search, refit included. Give what predicts, and the number of fold fits."""
-    scoring, space = "accuracy" if is_classifier(model) else "r2", mlp_space(prefix="mlp")
-    if method == "evo":
-        kind, size = GeneticSelectorCV(model), 1000
-        if "mlp" in model.named_steps:
-            kind, size = GeneticSearchCV(model, space), N_NETWORKS
-        settings = {"cv": folds, "scoring": scoring, "max_evaluations": int(size * budget)}
-        search = kind.set_params(**settings, random_state=seed).fit(X, y)
-        return search, search.n_fits_
-    if method == "Optuna TPE":
-
-        def score(params: dict) -> float:
-            return cross_val_score(clone(model).set_params(**params), X, y, cv=folds).mean()
-
-        best = peers.tpe(score, space, N_NETWORKS, seed)
-        return clone(model).set_params(**best).fit(X, y), N_NETWORKS * folds.n_splits
-    if method == "halving":
-        search = peers.halving(model, space, N_NETWORKS, folds, seed).fit(X, y)
-        return search, sum(search.n_candidates_) * folds.n_splits
-    search = peers.genetic_selector(model, folds, scoring, seed).fit(X, y)
-    return search, search.fit_stats_["cross_validate_calls"] * folds.n_splits
-
-
-def measure(folder: Path, case: str, name: str, method: str, seed: int, budget: float = 1) -> Run:
-    """Time one fit. evo's kernels are loaded first, by a tiny search, unless this is one."""
-    warnings.simplefilter("ignore")
+@cache
+def training_part(folder: Path, name: str, classify: bool) -> tuple:
+    """Give X, y and the folds. A quantity is standardised, as an SVR needs."""
     if name == "gasoline":
         table = load_dataset(folder / "tables" / "gasoline.csv", target="octane")
         X, y = table.X.to_numpy(), table.y
     else:
         X, y = protocol.load(folder, name)
-    model = Pipeline([("scale", StandardScaler()), (case.lower(), CASES[case][0])])
-    n_folds = 3 if case == "MLP" else 5
-    X, X_test, y, y_test, folds = protocol.split(X, y, seed, is_classifier(model), n_folds)
-    with threadpool_limits(1):
-        if method == "evo" and budget == 1:
-            fit(method, model, X[:, :30], y, folds, seed, budget=0.03)
-        started = time.perf_counter()
-        fitted, n_fits = fit(method, model, X, y, folds, seed, budget)
-        seconds = time.perf_counter() - started
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return Run(seconds, n_fits, fitted.score(X_test, y_test), peak)
+    X, _, y, _, folds = protocol.split(X, y, 0, classify)
+    return X, y if classify else (y - y.mean()) / y.std(), folds
+
+
+def timed(search, X, y) -> float:
+    started = time.process_time()
+    search.fit(X, y)
+    return time.process_time() - started
+
+
+def run_evo(folder: Path, model, name: str, scoring: str | None = None) -> Run:
+    """Time a search, refit included, after a tiny one that loads or compiles the kernels."""
+    X, y, folds = training_part(folder, name, is_classifier(model))
+    estimator = make_pipeline(StandardScaler(), model)
+    search = GeneticSelectorCV(estimator, cv=folds, scoring=scoring, random_state=0)
+    search.set_params(max_evaluations=2).fit(X[:, :30], y)
+    seconds = timed(search.set_params(max_evaluations=N_EVALUATIONS), X, y)
+    return Run(seconds, search.n_fits_)
+
+
+def run_peer(folder: Path, model, name: str, generations: int) -> Run:
+    """Time the peer's first generations."""
+    X, y, folds = training_part(folder, name, is_classifier(model))
+    scoring = "accuracy" if is_classifier(model) else "r2"
+    estimator = make_pipeline(StandardScaler(), model)
+    search = peers.genetic_selector(estimator, folds, scoring, 0, generations)
+    seconds = timed(search, X, y)
+    return Run(seconds, search.fit_stats_["cross_validate_calls"] * folds.n_splits)
+
+
+def compare(arguments) -> tuple[list[list], dict[str, list[float]]]:
+    """Give a row for each model and data set, and each model's ratios."""
+    path = arguments.peer_times
+    kept = json.loads(path.read_text()) if path and path.exists() else {}
+    rows, ratios = [], {}
+    for case in arguments.models:
+        model, names = CASES[case]
+        for name in names:
+            key = f"{case}, {name}, {arguments.generations}"
+            if key not in kept:
+                kept[key] = run_peer(arguments.data, model, name, arguments.generations)
+            if path:
+                path.write_text(json.dumps(kept))
+            ours, peer = run_evo(arguments.data, model, name), Run(*kept[key])
+            scaled = peer.seconds * 5 * PEER_EVALUATIONS / peer.n_fits
+            ratios.setdefault(case, []).append(scaled / ours.seconds)
+            rows.append([case, name, ours, peer, f"{scaled:.1f} s", f"{ratios[case][-1]:.1f}"])
+            print(*rows[-1], sep=" | ", flush=True)
+    return rows, ratios
+
+
+def compare_scorings(folder: Path) -> list[list]:
+    """Give each scoring's time as a multiple of the first one's."""
+    rows = []
+    for model, name, scorings in SCORINGS:
+        first, *others = (run_evo(folder, model, name, scoring).seconds for scoring in scorings)
+        cells = [f"`{s}` {t / first:.2f}" for s, t in zip(scorings[1:], others, strict=True)]
+        rows.append(
+            [type(model).__name__, name, f"`{scorings[0]}` {first:.2f} s", ", ".join(cells)]
+        )
+    return rows
 
 
 def main() -> None:
     parser = protocol.parser(__doc__)
-    parser.add_argument("--mlp", action="store_true", help="time the MLP search instead")
-    parser.add_argument("--jobs", type=int, default=1, help="fits at a time, on a core each")
+    parser.add_argument("--models", nargs="*", choices=CASES, default=list(CASES))
+    parser.add_argument("--generations", type=int, default=2, help="of the peer; 16 is a whole run")
+    parser.add_argument("--peer-times", type=Path, help="a file that keeps them for later runs")
     arguments = parser.parse_args()
-    models = [case for case in CASES if (case == "MLP") == arguments.mlp]
-    cases = [
-        (case, name, seed)
-        for case in models
-        for name in CASES[case][1]
-        for seed in range(3 if arguments.mlp else 1)
-    ]
-    spawn = multiprocessing.get_context("spawn")
-    with (
-        tempfile.TemporaryDirectory() as cache,
-        ProcessPoolExecutor(arguments.jobs, spawn, max_tasks_per_child=1) as pool,
-    ):
-        os.environ["NUMBA_CACHE_DIR"] = cache
-        compiling = {
-            case: pool.submit(
-                measure, arguments.data, case, "breast_cancer", "evo", 0, 0.03
-            ).result()
-            for case in models[:2]
-        }
-        futures = {
-            (case, name, seed): {
-                method: pool.submit(measure, arguments.data, case, name, method, seed)
-                for method in ["evo", *(["Optuna TPE", "halving"] if case == "MLP" else ["peer"])]
-            }
-            for case, name, seed in cases
-        }
-        rows, ratios, gains = [], {}, {}
-        for (case, name, seed), pending in futures.items():
-            ours, peer, *others = (future.result() for future in pending.values())
-            ratios.setdefault(case, []).append(peer.seconds / ours.seconds)
-            gains.setdefault(case, []).append(ours.score - peer.score)
-            rows.append([case, name, seed, ours, peer, f"{ratios[case][-1]:.1f}", *others])
-            print(*rows[-1], sep=" | ", flush=True)
+    warnings.simplefilter("ignore")
+    with threadpool_limits(1):
+        rows, ratios = compare(arguments)
+        by_scoring = compare_scorings(arguments.data)
 
-    summary = [
-        [case, f"{gmean(each):.1f}", f"{min(each):.1f}", f"{np.mean(gains[case]):+.4f}"]
-        for case, each in ratios.items()
-    ]
-    header = ["model", "data", "seed", "evo", "peer", "ratio", "HalvingRandomSearchCV"]
+    summary = [[case, f"{gmean(each):.1f}", f"{min(each):.1f}"] for case, each in ratios.items()]
     protocol.publish(
         arguments.out,
-        "speed_mlp" if arguments.mlp else "speed",
-        "Speed against the peers",
-        f"The peer is Optuna's TPE over `cross_val_score`; {N_NETWORKS} candidates, 3 folds."
-        if arguments.mlp
-        else "The peer is sklearn-genetic-opt; about 1,000 evaluations, 5 folds.",
-        protocol.table(["model", "times faster", "least", "score − peer's"], summary),
-        "Each cell has the whole fit's time, its fold fits, the score on unseen rows, and the "
-        "process's peak memory.",
-        protocol.table(header[: len(rows[0])], rows),
-        "A first-ever tiny search, which compiles the kernels that any before it did not: "
-        + ", ".join(f"{case} {run.seconds:.1f} s" for case, run in compiling.items())
-        + ".",
-        peers=("sklearn-genetic-opt", "optuna"),
+        "speed",
+        "Speed against sklearn-genetic-opt",
+        f"CPU time of a whole `fit` on one core: {N_EVALUATIONS:,} evaluations of a standardised "
+        "model on 5 folds of at most 600 rows, with evo's kernels already compiled. The forest has "
+        "20 trees, and boosting 20 rounds.",
+        protocol.table(["model", "times faster (geometric mean)", "least"], summary),
+        f"The peer ran {arguments.generations} of its 16 generations, and its time is scaled to "
+        f"{PEER_EVALUATIONS} evaluations. `--generations 16` runs them all.",
+        protocol.table(["model", "data", "evo", "peer, as run", "peer, scaled", "ratio"], rows),
+        "The same search by other scorings, as a multiple of the time by accuracy or R²:",
+        protocol.table(["model", "data", "yardstick", "others"], by_scoring),
+        peers=("sklearn-genetic-opt",),
     )
-    if not arguments.mlp:
-        plot(ratios).savefig(arguments.out / "speed.png", dpi=110)
+    plot(ratios).savefig(arguments.out / "speed.png", dpi=110)
 
 
 def plot(ratios: dict[str, list[float]]) -> Figure:
     """Draw each model's geometric mean as a bar, and each run as a dot."""
-    figure = Figure(figsize=(6.4, 3), layout="constrained")
+    figure = Figure(figsize=(6.4, 3.6), layout="constrained")
     ax = figure.subplots()
     ax.barh(list(ratios), [gmean(each) for each in ratios.values()], color="#9ecae1")
     for at, each in enumerate(ratios.values()):
         ax.plot(each, [at] * len(each), ".", color="#08519c")
     ax.set(xlabel="Times faster than the peer (dots: single runs)", xscale="log", xlim=(1, None))
-    ax.set_xticks([1, 2, 5, 10, 20, 50, 100], ["1", "2", "5", "10", "20", "50", "100"])
+    ticks = [1, 2, 5, 10, 20, 50, 100, 200]
+    ax.set_xticks(ticks, map(str, ticks))
     ax.invert_yaxis()
     ax.spines[["top", "right"]].set_visible(False)
     return figure

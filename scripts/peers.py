@@ -56,8 +56,8 @@ def halving(model, space: dict, n_candidates: int, folds, seed: int):
     )
 
 
-def genetic_selector(model, folds, scoring: str, seed: int):
-    """Give sklearn-genetic-opt's selector, with a budget of about 1,000 evaluations."""
+def genetic_selector(model, folds, scoring: str, seed: int, generations: int = 16):
+    """Give sklearn-genetic-opt's selector. 16 generations make about 1,000 evaluations."""
     from sklearn_genetic import GAFeatureSelectionCV
 
     return GAFeatureSelectionCV(
@@ -65,7 +65,7 @@ def genetic_selector(model, folds, scoring: str, seed: int):
         cv=folds,
         scoring=scoring,
         population_size=30,
-        generations=16,
+        generations=generations,
         verbose=False,
         random_state=seed,
     )
