@@ -146,7 +146,8 @@ class Objective:
             return "X is a precomputed kernel"
         steps = steps_before_model(estimator)
         model = last_step(estimator)[1]
-        if not (steps or type(model).__module__.startswith(ARRAY_MODELS)):
+        takes_arrays = type(model).__module__.startswith(ARRAY_MODELS) or _evaluator_of(model)
+        if not (steps or takes_arrays):
             return f"there is no compiled {type(model).__name__}"
         tables = Tables(steps, data.X)
         if not (why := tables.obstacle(self.folds[0])):
@@ -155,8 +156,7 @@ class Objective:
 
     def _choose_compiled(self, model: BaseEstimator, data: Data) -> str:
         """Find a compiled evaluator, or say why there is none."""
-        compiled = next((each for each in COMPILED if type(model) in each.models), None)
-        if compiled is None:
+        if (compiled := _evaluator_of(model)) is None:
             return f"there is no compiled {type(model).__name__}"
         if data.targets is None or is_classifier(model) != (data.classes is not None):
             return "the target is not a single column"
@@ -172,6 +172,10 @@ class Objective:
                 return why
         self._compiled = compiled
         return ""
+
+
+def _evaluator_of(model: BaseEstimator) -> Compiled | None:
+    return next((each for each in COMPILED if type(model) in each.models), None)
 
 
 def _swaps_models(params: ParamSpace) -> bool:

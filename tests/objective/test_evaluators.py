@@ -1,6 +1,8 @@
 """One suite for every evaluator, with scikit-learn as the oracle."""
 
 import pickle
+import re
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -8,25 +10,32 @@ import pytest
 from scipy import sparse
 from scipy.io import loadmat
 from sklearn.base import clone, is_classifier
+from sklearn.cross_decomposition import PLSRegression
 from sklearn.datasets import make_classification, make_regression
 from sklearn.decomposition import PCA
+from sklearn.ensemble import (
+    ExtraTreesClassifier,
+    ExtraTreesRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 from sklearn.impute import SimpleImputer
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeClassifier
 from sklearn.metrics import brier_score_loss
 from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer, RobustScaler, StandardScaler
-from sklearn.svm import SVC
+from sklearn.svm import SVC, SVR
 
 from evo.models import make_model
 from evo.objective import tables
-from evo.objective.adapters import ScaledMLP
+from evo.objective.adapters import CappedPLS, ScaledMLP, ScaledSVR
 from evo.objective.data import take
 from evo.objective.estimators import last_step
-from evo.objective.evaluators import svc
+from evo.objective.evaluators import svm
 from evo.objective.evaluators.mlp import Network
 from evo.objective.objective import Objective
 from evo.objective.predictions import Computed
@@ -42,6 +51,9 @@ COMPILED = [
     SVC(C=30, gamma=0.01, class_weight="balanced"),
     SVC(gamma="auto", class_weight={0: 3}),
     SVC(kernel="linear", C=0.5),
+    SVR(),
+    SVR(kernel="linear", C=0.1, epsilon=0),
+    ScaledSVR(C=20, gamma=0.02, epsilon=0.3),
     KNeighborsClassifier(),
     KNeighborsClassifier(4, weights="distance"),
     KNeighborsRegressor(3),
@@ -55,6 +67,15 @@ COMPILED = [
     KernelRidge(0.1, kernel="rbf"),
     KernelRidge(1e-6, kernel="rbf", gamma=2.0),
     LinearRegression(),
+    LogisticRegression(tol=1e-6, max_iter=500),
+    LogisticRegression(tol=1e-6, max_iter=500, class_weight="balanced", fit_intercept=False),
+    PLSRegression(),
+    PLSRegression(1, scale=False),
+    CappedPLS(6),
+    RandomForestClassifier(4, random_state=0),
+    RandomForestRegressor(3, max_features=0.3, min_samples_leaf=3, random_state=1),
+    ExtraTreesClassifier(3, max_depth=4, random_state=2),
+    ExtraTreesRegressor(2, random_state=3),
     MLPClassifier((12, 7), **NET),
     MLPClassifier(9, activation="tanh", solver="lbfgs", max_iter=8, random_state=0),
     MLPRegressor(hidden_layer_sizes=(8,), activation="logistic", solver="sgd", **NET),
@@ -63,7 +84,7 @@ COMPILED = [
 
 
 def in_float32(model):
-    return "MLP" in repr(model) or isinstance(model, KernelRidge)
+    return "MLP" in repr(model) or isinstance(model, KernelRidge | LogisticRegression)
 
 
 def problem(model, n_classes=3, n_features=40):
@@ -111,12 +132,19 @@ def count_svc_differences(estimator, X, y, n_masks=4):
     return n_different, n_rows
 
 
-@pytest.mark.parametrize("n_classes", [2, 4])
-@pytest.mark.parametrize("weighted", [False, True])
-@pytest.mark.parametrize("model", COMPILED, ids=repr)
+CASES = [
+    (model, weighted, n_classes)
+    for model in COMPILED
+    for weighted in (
+        [False] if re.search("Neighbors|PLS|Forest|Trees", repr(model)) else [False, True]
+    )
+    for n_classes in ([2, 4] if is_classifier(model) else [0])
+]
+
+
+@pytest.mark.parametrize(("model", "weighted", "n_classes"), CASES, ids=repr)
 def test_outputs_are_scikit_learns(model, weighted, n_classes):
     X, y = problem(model, n_classes)
-    weighted = weighted and "Neighbors" not in repr(model)
     weights = np.random.default_rng(1).uniform(0.2, 3, len(y)) if weighted else None
     estimator = make_pipeline(StandardScaler(), model)
     target = pickle.loads(pickle.dumps(objective(estimator, X, y, weights=weights)))
@@ -128,7 +156,7 @@ def test_outputs_are_scikit_learns(model, weighted, n_classes):
             assert hasattr(ours, method) == hasattr(fitted, method)
             if hasattr(fitted, method):
                 errors = abs(getattr(ours, method)(None) - getattr(fitted, method)(test))
-                if isinstance(model, SVC):  # a near-tie may move a vote
+                if isinstance(model, SVC | SVR):  # a near-tie may move a vote
                     assert np.quantile(errors, 0.96) < 1e-2
                 else:
                     assert errors.max() < (2e-3 if in_float32(model) else 1e-7)
@@ -202,7 +230,7 @@ def test_small_memory_limits_change_nothing(monkeypatch):
     estimator, candidate = make_pipeline(StandardScaler(), SVC()), Candidate.of(range(9))
     roomy = objective(estimator, *problem(estimator))
     expected = [roomy.score(candidate, fold).fitness for fold in range(3)]
-    monkeypatch.setattr(svc, "CACHE_BYTES", 5000)
+    monkeypatch.setattr(svm, "CACHE_BYTES", 5000)
     monkeypatch.setattr(tables, "SPARE_BYTES", -1e9)
     tight = objective(estimator, *problem(estimator))
     assert [tight.score(candidate, fold).fitness for fold in range(3)] == pytest.approx(expected)
@@ -289,3 +317,49 @@ def test_neighbours_are_found_across_blocks(k):
     ours = target.predict(candidate, target.folds[number])
     assert isinstance(ours, Computed)
     assert ours.predicted() == pytest.approx(fitted.predict(test))
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize(
+    ("model", "tolerance"),
+    [
+        (RidgeClassifier(class_weight="balanced"), 1e-4),
+        (LogisticRegression(), 0.1),  # both stop short of the optimum
+        (SVC(kernel="linear", C=0.01), 1e-2),
+    ],
+    ids=repr,
+)
+def test_wide_subsets_with_repeated_rows(model, tolerance, n_classes):
+    X, y = problem(model, n_classes, n_features=400)
+    X[:20], y[:20] = X[20:40], y[20:40]
+    target = objective(estimator := make_pipeline(StandardScaler(), model), X, y)
+    *_, (candidate, number, fitted, test) = trials(target, estimator, 2)
+    ours = target.predict(candidate, target.folds[number])
+    assert isinstance(ours, Computed)
+    assert np.quantile(abs(ours.decision() - fitted.decision_function(test)), 0.95) < tolerance
+
+
+@pytest.mark.parametrize(
+    "model", [SVR(), KernelRidge(kernel="rbf"), Ridge(), PLSRegression(), CappedPLS(5)], ids=repr
+)
+def test_regressors_on_awkward_data(model):
+    X, y = problem(model)
+    cases = [
+        (X, y) for X, _ in list(awkward(X, np.zeros(150, int)).values())[:7] if len(X) == len(y)
+    ]
+    for table, target_values in [*cases, (X, 1e6 * y + 1e9), (X, np.ones(150))]:
+        estimator = make_pipeline(StandardScaler(), model)
+        target = objective(estimator, table, target_values)
+        for candidate in (Candidate.of([1, 4]), Candidate.of(range(12))):
+            with warnings.catch_warnings(action="ignore"):
+                ours, theirs = (
+                    target.predict(candidate, target.folds[0], plain).predicted()
+                    for plain in (False, True)
+                )
+            assert ours == pytest.approx(theirs, abs=3e-3 * target_values.std() + 1e-5)
+
+
+def test_a_logistic_regression_that_does_not_converge_is_scikit_learns():
+    X, y = problem(model := LogisticRegression(max_iter=3))
+    target = objective(model, X, y)
+    assert not isinstance(target.predict(Candidate.of([]), target.folds[0]), Computed)

@@ -1,14 +1,22 @@
 """Solve a positive definite system, with the least overhead that LAPACK allows."""
 
+import numpy as np
 from scipy.linalg import blas, lapack
 
 from evo.objective.evaluators.compiled import Unsupported
 from evo.objective.predictions import Values
 
+MAX_DRIFT = 3e-3  # of a matrix's eigenvalues by rounding, as a share of the penalty
+ROUNDING: dict[type, float] = {np.float32: 2.0**-24, np.float64: 2.0**-53}
 ROUTINES = {  # by the size of a number
     4: (lapack.spotrf, lapack.spotrs, blas.strsv),
     8: (lapack.dpotrf, lapack.dpotrs, blas.dtrsv),
 }
+
+
+def hides_rounding(penalty: float, order: int, size: float, dtype: type) -> bool:
+    """Tell whether a penalty on the diagonal outweighs the rounding of entries of this size."""
+    return ROUNDING[dtype] * order**0.5 * size < MAX_DRIFT * penalty
 
 
 def solve(matrix: Values, right: Values, min_pivot: float = 0) -> Values:

@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator
 
 from evo.objective.data import Fold
 from evo.objective.estimators import last_step
-from evo.objective.kernels.svm import vote
+from evo.objective.evaluators.svm import tally
 from evo.objective.predictions import Values, leads_of
 
 
@@ -41,7 +41,7 @@ class Fitted:
             last.decision_function_shape = "ovo"  # the default is mostly a count of votes
             last.break_ties = False
             pairs = self.model.decision_function(self.X)
-            return vote(np.ascontiguousarray(pairs.T), n_classes)[2]
+            return tally(np.ascontiguousarray(pairs.T), n_classes)[2]
         for method in ("decision_function", "predict_proba"):
             if n_classes > 1 and (values := self.response(method)) is not None:
                 n_columns = 2 if values.ndim == 1 else values.shape[1]

@@ -7,14 +7,12 @@ from sklearn.kernel_ridge import KernelRidge
 
 from evo.objective.data import Fold
 from evo.objective.evaluators import compiled as rule
-from evo.objective.evaluators.cholesky import solve
+from evo.objective.evaluators.cholesky import hides_rounding, solve
 from evo.objective.evaluators.compiled import Compiled, Rules, Settings, Unsupported
 from evo.objective.evaluators.linear import CompiledLinear
 from evo.objective.predictions import Computed, Values
 from evo.objective.tables import Prepared
 
-# Rounding moves the kernel's eigenvalues by about eps * sqrt(rows) * (1 + a row's squared norm).
-MAX_DRIFT = 3e-3  # of that, as a share of the penalty
 MIN_EXPONENT = -30.0  # smaller kernel values change nothing, and their products are slow
 
 
@@ -41,23 +39,23 @@ class CompiledKernelRidge(Compiled):
         least_penalty = alpha if weights is None else penalties.min()
         gamma = settings["gamma"] or 1 / len(table)
 
-        kernel = _rbf(table, n, gamma, MAX_DRIFT * least_penalty)
+        kernel = _rbf(table, n, gamma, least_penalty)
         kernel.reshape(-1)[: n * n : n + 1] = 1 + penalties
         dual = solve(kernel[:n], fold.train_targets)
         return Computed(fold, (kernel[n:] @ dual).astype(float))
 
 
-def _rbf(table: Prepared, n: int, gamma: float, max_drift: float) -> Values:
+def _rbf(table: Prepared, n: int, gamma: float, penalty: float) -> Values:
     """Give the kernel of all rows with the n training rows, in the quickest type that will do."""
     centred = table - table[:, :n].sum(axis=1, keepdims=True, dtype=float) / n
     norms = gamma * np.einsum("ft,ft->t", centred, centred)
-    drift = n**0.5 * (1 + norms[:n].sum() / n)  # in units of eps
-    if not (drift * 2.0**-53 < max_drift and (reach := norms.max()) < 1e9):
+    size, reach = 1 + norms[:n].sum() / n, norms.max()  # of the terms in an exponent
+    if not (hides_rounding(penalty, n, size, np.float64) and reach < 1e9):
         raise Unsupported
-    dtype = np.float32 if drift * 2.0**-24 < max_drift and reach < 1e3 else np.float64
+    is_single = hides_rounding(penalty, n, size, np.float32) and reach < 1e3
 
     # With two more columns, one product gives -gamma |x - z|^2 = 2 gamma x.z - norm(x) - norm(z).
-    left = np.empty((len(table) + 2, len(norms)), dtype)
+    left = np.empty((len(table) + 2, len(norms)), np.float32 if is_single else float)
     np.multiply(centred, (2 * gamma) ** 0.5, out=left[2:])
     left[0], left[1] = -norms, 1
     right = left[:, :n].copy()

@@ -40,39 +40,36 @@ class CompiledNeighbors(Compiled):
         centred = np.subtract(table, table[:, :1], dtype=float)
         nearest = _nearest(centred, fold, k)
 
-        targets, weights, totals = fold.train_targets[nearest], None, k
+        targets, weights, totals = fold.train_targets.take(nearest), None, k
         if settings["weights"] == "distance":
-            distances = neighbors.distances(centred[:, :n_train], centred[:, n_train:], nearest)
+            distances = neighbors.distances(centred, n_train, nearest)
             exact = distances == 0
-            weights = np.where(exact.any(axis=0), exact, 1 / distances)
-            totals = weights.sum(axis=0)
+            weights = np.where(exact.any(axis=1, keepdims=True), exact, 1 / distances)
+            totals = weights.sum(axis=1, keepdims=True)
         if fold.data.classes is None:
             weighted = targets if weights is None else weights * targets
-            return Computed(fold, weighted.sum(axis=0) / totals)
-        cells, n_cells = targets * n_test + np.arange(n_test), len(fold.present) * n_test
+            return Computed(fold, (weighted / totals).sum(axis=1))
+        n_cells = n_test * len(fold.present)
+        cells = targets + np.arange(0, n_cells, len(fold.present))[:, None]
         votes = np.bincount(cells.ravel(), None if weights is None else weights.ravel(), n_cells)
-        votes = votes.reshape(-1, n_test)
-        return Computed(fold, votes.argmax(axis=0), proba=lambda: (votes / totals).T)
+        votes = votes.reshape(n_test, -1)
+        return Computed(fold, votes.argmax(axis=1), proba=lambda: votes / totals)
 
 
 def _nearest(table: Values, fold: Fold, k: int) -> Values:
-    """Give each test row's nearest training rows, shaped (k, n_test)."""
+    """Give each test row's nearest training rows, shaped (n_test, k)."""
     n_train, n_rows = len(fold.train), table.shape[1]
     norms, (lots, owners) = np.einsum("ft,ft->t", table, table), _lots(fold)
-    if not norms.max() < 1e300:
+    if not np.add.reduce(norms) < 1e300:
         raise Unsupported
-    parts = []
-    for first in range(n_train, n_rows, TEST_BLOCK):
-        test = slice(first, first + TEST_BLOCK)
-        keys = np.full((k, len(lots[test])), neighbors.FARTHEST)
-        for start in range(0, n_train, TRAIN_BLOCK):
-            train = slice(start, min(start + TRAIN_BLOCK, n_train))
-            products = table[:, train].T @ table[:, test]
-            neighbors.keep_nearest(
-                products, norms[train], norms[test], lots[train], lots[test], keys
-            )
-        parts.append(owners[(keys & neighbors.LOT) ^ lots[test]])
-    return parts[0] if len(parts) == 1 else np.hstack(parts)
+    keys = np.empty((n_rows - n_train, k), np.int64)
+    keys.fill(neighbors.FARTHEST)
+    for test in range(n_train, n_rows, TEST_BLOCK):
+        tests = table[:, test : test + TEST_BLOCK].T
+        for train in range(0, n_train, TRAIN_BLOCK):
+            products = tests @ table[:, train : min(train + TRAIN_BLOCK, n_train)]
+            neighbors.keep_nearest(products, norms, lots, test, train, keys[test - n_train :])
+    return owners.take((keys & neighbors.LOT) ^ lots[n_train:, None])
 
 
 @per_fold

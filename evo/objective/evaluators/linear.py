@@ -7,7 +7,7 @@ from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
 
 from evo.objective.data import Fold
 from evo.objective.evaluators import compiled as rule
-from evo.objective.evaluators.cholesky import solve
+from evo.objective.evaluators.cholesky import hides_rounding, solve
 from evo.objective.evaluators.compiled import Compiled, Rules, Settings
 from evo.objective.evaluators.weights import is_class_weight, row_weights
 from evo.objective.per_fold import per_fold
@@ -15,6 +15,7 @@ from evo.objective.predictions import Computed, Values, from_decision
 from evo.objective.tables import Prepared
 
 MIN_PIVOT = 1e-9  # relative to the largest diagonal entry; below it, Cholesky is too inexact
+FLOAT32_WORK = 3e5  # multiplications in the Gram matrix, from which float32 saves time
 
 
 class CompiledLinear(Compiled):
@@ -34,25 +35,36 @@ class CompiledLinear(Compiled):
     def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
         n, Y, alpha = len(fold.train), _outputs(fold), settings.get("alpha", 0)
         weights = row_weights(fold, settings.get("class_weight"))
-        offset: Values | float = 0.0
+        shares = _equal_shares(fold) if weights is None else weights / weights.sum()
+        means = offset = np.zeros(1)
         if settings["fit_intercept"]:
-            shares = _equal_shares(fold) if weights is None else weights / weights.sum()
-            table, offset = table - (table[:, :n] @ shares)[:, None], shares @ Y
-        table = np.asarray(table, float)
-        A, B = table[:, :n], Y - offset
+            means, offset = table[:, :n].dot(shares), shares.dot(Y)
+        centred = _centred(table, means, n, alpha if weights is None else alpha / weights.max())
+        A, B = centred[:, :n], np.asarray(Y - offset, centred.dtype)
         if weights is not None:
-            roots = np.sqrt(weights)
+            roots = np.sqrt(weights, dtype=centred.dtype)
             A, B = A * roots, (B.T * roots).T
 
         primal = len(A) <= n
         gram = A @ A.T if primal else A.T @ A
         diagonal = gram.reshape(-1)[:: len(gram) + 1]
         diagonal += alpha
-        min_pivot = MIN_PIVOT * diagonal.max()
+        min_pivot = MIN_PIVOT * np.maximum.reduce(diagonal)
         # No pivot is below alpha, which mostly saves looking at them.
-        solution = solve(gram, A @ B if primal else B, min_pivot if alpha < min_pivot else 0)
-        values = table[:, n:].T @ (solution if primal else A @ solution) + offset
+        solution = solve(gram, A @ B if primal else B, 0 if alpha > min_pivot else min_pivot)
+        values = centred[:, n:].T @ (solution if primal else A @ solution) + offset
         return Computed(fold, values) if fold.data.classes is None else from_decision(fold, values)
+
+
+def _centred(table: Prepared, means: Values, n: int, alpha: float) -> Values:
+    """Subtract the means. A large table becomes float32 where the penalty hides its rounding."""
+    order = min(len(table), n)  # of the system
+    if alpha and table.size * order > FLOAT32_WORK:
+        single = np.subtract(table, means[:, None], out=np.empty(table.shape, np.float32))
+        diagonal = float(np.vdot(single, single)) * n / table.shape[1] / order  # its mean
+        if 1e-20 < diagonal < 1e20 and hides_rounding(alpha, order, diagonal, np.float32):
+            return single
+    return table - means[:, None]
 
 
 @per_fold

@@ -17,18 +17,30 @@ def is_class_weight(value: object) -> bool:
     return one_of(None, "balanced")(value)
 
 
-def row_weights(fold: Fold, class_weight: ClassWeight) -> Values | None:
-    """Give the weights, or None if all are 1. "balanced" counts rows, whatever their weights."""
+def row_weights(
+    fold: Fold, class_weight: ClassWeight, balance_weights: bool = False
+) -> Values | None:
+    """Give the weights, or None if all are 1.
+
+    "balanced" evens out the classes' numbers of rows, or with ``balance_weights`` their weights.
+    """
+    given = fold.train_weights
     if class_weight is None:
-        return fold.train_weights
-    by_class = _named(fold, class_weight) if isinstance(class_weight, dict) else _balanced(fold)
-    return by_class if fold.train_weights is None else by_class * fold.train_weights
+        return given
+    if isinstance(class_weight, dict):
+        by_class = _named(fold, class_weight)
+    else:
+        by_class = _by_weight(fold) if balance_weights else _by_count(fold)
+    return by_class if given is None else by_class * given
 
 
-@per_fold
-def _balanced(fold: Fold) -> Values:
-    counts = np.bincount(fold.train_targets)
-    return (counts.mean() / counts)[fold.train_targets]
+def _balancing(classes: Values, weights: Values | None) -> Values:
+    totals = np.bincount(classes, weights)
+    return (totals.mean() / totals)[classes]
+
+
+_by_count = per_fold(lambda fold: _balancing(fold.train_targets, None))
+_by_weight = per_fold(lambda fold: _balancing(fold.train_targets, fold.train_weights))
 
 
 def _named(fold: Fold, class_weight: dict[object, float]) -> Values:

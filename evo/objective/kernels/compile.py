@@ -8,7 +8,11 @@ from numba import njit
 from numba.core import event
 from numpy.typing import NDArray
 
-F = np.float32
+# Casts. To numba their results are plain numbers, whatever a type checker makes of them.
+F: Any = np.float32
+I: Any = np.int32  # noqa: E741
+U: Any = np.uint64  # an unsigned index cannot count from the end, so a loop over it vectorises
+LANES = 16  # a loop whose length is a multiple of this has no slow, scalar end
 Array = NDArray[Any]
 # Reordering lets loops vectorise. NaN and infinity keep their meaning, unlike in full fast-math.
 OPTIONS: dict[str, Any] = {
@@ -18,6 +22,7 @@ OPTIONS: dict[str, Any] = {
     # Otherwise a caller exports its own copy of a kernel, optimised again to round differently,
     # and the order of compiling and of loading from the cache decides which copy runs.
     "forceinline": True,
+    "no_cfunc_wrapper": True,
 }
 
 
@@ -27,6 +32,11 @@ def kernel(function: Callable[..., Any]) -> Any:
         return njit(cache=True, **OPTIONS)(function)
     except RuntimeError:  # a read-only install and home folder
         return njit(**OPTIONS)(function)
+
+
+def helper(function: Callable[..., Any]) -> Any:
+    """Compile as a part of the kernels that call it, which is quicker. Python cannot call it."""
+    return njit(no_cpython_wrapper=True, **OPTIONS)(function)
 
 
 class CompileNotice(event.Listener):

@@ -5,97 +5,141 @@ adds ``values[t]`` to the sum of channel ``channels[t]``: one channel a class gi
 criterion, and a single channel of targets gives the variance criterion.
 """
 
-from typing import Any
-
 import numpy as np
 
-from evo.objective.kernels.compile import kernel
+from evo.objective.kernels.compile import Array, F, U, helper, kernel
+
+# Rows of `tries`, which has a column for each cut that a node tries.
+LOW, HIGH, CUT, RUN_SUM, LEFT_WEIGHT, LEFT_SQUARES, RIGHT_SQUARES = range(7)
 
 
-@kernel
-def _uniform(state: Any) -> float:
-    """Draw from [0, 1) with a 64-bit linear congruential generator."""
-    state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return np.float64(state[0] >> np.uint64(11)) / 2.0**53
+@helper
+def _advance(state: int) -> int:
+    """Step a 64-bit linear congruential generator."""
+    return state * U(6364136223846793005) + U(1442695040888963407)
+
+
+@helper
+def _uniform(state: int) -> float:
+    return np.int64(state >> U(11)) / 2.0**53
+
+
+@helper
+def _draw_cuts(
+    table: Array, node: Array, features: Array, count: int, x: Array, tries: Array
+) -> None:
+    """Copy the node's values of the features into ``x``, and move each cut into their range."""
+    for j in range(count):
+        tries[LOW, j], tries[HIGH, j] = np.inf, -np.inf
+    for j in range(0, count, 4):
+        a, b, c, d = features[U(j)], features[U(j + 1)], features[U(j + 2)], features[U(j + 3)]
+        for t in range(len(node)):
+            row = node[t]
+            x[t, U(j)], x[t, U(j + 1)] = table[a, row], table[b, row]
+            x[t, U(j + 2)], x[t, U(j + 3)] = table[c, row], table[d, row]
+    for t in range(len(node)):
+        for j in range(count):
+            tries[LOW, j] = x[t, j] if x[t, j] < tries[LOW, j] else tries[LOW, j]
+            tries[HIGH, j] = x[t, j] if x[t, j] > tries[HIGH, j] else tries[HIGH, j]
+    for j in range(count):
+        tries[CUT, j] = tries[LOW, j] + tries[CUT, j] * (tries[HIGH, j] - tries[LOW, j])
+
+
+@helper
+def _weigh_sides(
+    node: Array, channels: Array, values: Array, weights: Array, count: int, x: Array, tries: Array
+) -> tuple[float, float]:
+    """Fill in the sides of each cut. Give the node's weight, and its channels' squared sums."""
+    for j in range(count):
+        tries[RUN_SUM, j] = tries[LEFT_WEIGHT, j] = 0
+        tries[LEFT_SQUARES, j] = tries[RIGHT_SQUARES, j] = 0
+    node_weight = squares = run_sum = F(0)
+    for t in range(len(node)):
+        weight = weights[node[t]]
+        weighted = weight * values[node[t]]
+        node_weight, run_sum = node_weight + weight, run_sum + weighted
+        for j in range(count):
+            goes_left = x[t, j] <= tries[CUT, j]
+            tries[LEFT_WEIGHT, j] += weight if goes_left else F(0)
+            tries[RUN_SUM, j] += weighted if goes_left else F(0)
+        # Splits keep the order, so each channel is one run of rows.
+        if t + 1 == len(node) or channels[node[t + 1]] != channels[node[t]]:
+            for j in range(count):
+                left, right = tries[RUN_SUM, j], run_sum - tries[RUN_SUM, j]
+                tries[LEFT_SQUARES, j] += left * left
+                tries[RIGHT_SQUARES, j] += right * right
+                tries[RUN_SUM, j] = 0
+            squares, run_sum = squares + run_sum * run_sum, F(0)
+    return node_weight, squares
 
 
 @kernel
 def importances(
-    table: Any, channels: Any, values: Any, weights: Any, pool: Any, n_trees: int, n_tries: int,
-    min_split: int, seed: int,
-) -> Any:  # fmt: skip
+    table: Array, channels: Array, values: Array, weights: Array, pool: Array, n_trees: int,
+    n_tries: int, min_split: int, seed: int,
+) -> Array:  # fmt: skip
     """Give each feature's total decrease in impurity.
 
     ``table`` has shape (n_features, n_rows), with rows sorted by channel. Each node tries
     ``n_tries`` random cuts, on features drawn from ``pool``, where one may stand many times.
+    The tries are the inner loop, as most nodes have too few rows to vectorise.
     """
-    n = table.shape[1]
-    total, state = np.zeros(table.shape[0]), np.full(1, seed, np.uint64)
-    rows, moved = np.empty(n, np.uint32), np.empty(n, np.uint32)
-    x, w, wy = np.empty(n, np.float32), np.empty(n, np.float32), np.empty(n, np.float32)
-    stack, ends, sums = np.empty((n + 1, 2), np.int64), np.zeros(n + 1, np.uint64), np.empty(n)
+    n, room = table.shape[1], n_tries + -n_tries % 8
+    total, state = np.empty(len(table)), U(seed)
+    for f in range(len(table)):
+        total[f] = 0
+    rows, moved, stops = np.empty(n, U), np.empty(n, U), np.empty(n + 1, U)
+    features, x, tries = np.empty(room, U), np.empty((n, room), F), np.empty((7, room), F)
+    for j in range(room):
+        features[j], tries[CUT, j] = 0, 0
     for _ in range(n_trees):
         for t in range(n):
             rows[t] = t
-        stack[0, 0], stack[0, 1], depth = 0, n, 1
+        start, stops[0], depth = 0, n, 1  # nodes are visited from left to right
         while depth:
-            depth -= 1
-            node = rows[stack[depth, 0] : stack[depth, 1]]
-            size, n_runs, node_weight, pure = len(node), 0, 0.0, True
-            for t in range(size):  # splits keep the order, so each channel is one run of rows
-                row = node[t]
-                if t == 0 or channels[row] != channels[node[t - 1]]:
-                    sums[n_runs] = 0
-                    n_runs += 1
-                w[t], wy[t] = weights[row], weights[row] * values[row]
-                ends[n_runs] = t + 1
-                sums[n_runs - 1] += wy[t]
-                node_weight += w[t]
-                pure = pure and n_runs == 1 and values[row] == values[node[0]]
-            if pure or size < min_split:
-                continue
-
-            best_gain, best_feature, best_cut, tries = -1.0, -1, np.float32(0), 0
-            for _ in range(4 * n_tries):  # a feature that is constant here is no try
-                f = pool[int(_uniform(state) * len(pool))]
-                low = high = table[f, node[0]]
-                for t in range(size):
-                    value = x[t] = table[f, node[t]]
-                    low, high = min(low, value), max(high, value)
-                cut = np.float32(low + _uniform(state) * (high - low))
-                if cut >= high:
-                    continue
-                left_weight = left_squares = right_squares = 0.0
-                for run in range(n_runs):
-                    run_weight = run_sum = np.float32(0)
-                    for u in range(ends[run], ends[run + 1]):
-                        goes_left = np.float32(x[u] <= cut)
-                        run_weight += goes_left * w[u]
-                        run_sum += goes_left * wy[u]
-                    left_weight += run_weight
-                    left_squares += np.float64(run_sum) ** 2
-                    right_squares += (sums[run] - run_sum) ** 2
-                right_weight = max(node_weight - left_weight, 1e-4 * node_weight)
-                gain = left_squares / left_weight + right_squares / right_weight
-                if gain > best_gain:
-                    best_gain, best_feature, best_cut = gain, f, cut
-                tries += 1
-                if tries == n_tries:
-                    break
+            node = rows[start : np.int64(stops[depth - 1])]
+            is_pure = channels[node[0]] == channels[node[-1]]
+            for t in range(len(node) if is_pure else 0):
+                is_pure &= values[node[t]] == values[node[0]]
+            missing = 0 if is_pure or len(node) < min_split else n_tries
+            best_gain, best_feature, best_cut, draws_left = F(-np.inf), -1, F(0), 4 * n_tries
+            while missing and draws_left:  # a feature that is constant here is no try
+                count = missing if missing < draws_left else draws_left
+                draws_left -= count
+                for j in range(count):
+                    state = _advance(state)
+                    features[j] = pool[U(_uniform(state) * len(pool))]
+                    state = _advance(state)
+                    tries[CUT, j] = _uniform(state)
+                padded = count + -count % 8
+                for j in range(count, padded):
+                    tries[CUT, j] = 0
+                _draw_cuts(table, node, features, padded, x, tries)
+                weight, squares = _weigh_sides(node, channels, values, weights, padded, x, tries)
+                for j in range(count):
+                    left, least = tries[LEFT_WEIGHT, j], F(1e-4) * weight
+                    right = weight - left if weight - left > least else least
+                    gain = tries[LEFT_SQUARES, j] / left + tries[RIGHT_SQUARES, j] / right
+                    gain -= squares / weight
+                    splits = tries[CUT, j] < tries[HIGH, j]
+                    missing -= splits
+                    if splits and gain > best_gain:
+                        best_gain, best_feature, best_cut = (
+                            gain,
+                            np.int64(features[j]),
+                            tries[CUT, j],
+                        )
             if best_feature < 0:
+                start, depth = start + len(node), depth - 1
                 continue
 
-            for run in range(n_runs):
-                best_gain -= sums[run] ** 2 / node_weight
-            total[best_feature] += max(best_gain, 0.0)
+            total[best_feature] += best_gain if best_gain > 0 else 0.0
             n_left = n_right = 0
-            for t in range(size):
-                row = node[n_left] = moved[n_right] = node[t]
-                left = table[best_feature, row] <= best_cut
-                n_left, n_right = n_left + left, n_right + (not left)
+            for t in range(len(node)):
+                row = node[U(n_left)] = moved[U(n_right)] = node[t]
+                goes_left = table[U(best_feature), row] <= best_cut
+                n_left, n_right = n_left + goes_left, n_right + (not goes_left)
             for t in range(n_right):
-                node[n_left + t] = moved[t]
-            middle, stop = stack[depth, 0] + n_left, stack[depth, 1]
-            stack[depth, 1], stack[depth + 1, 0], stack[depth + 1, 1] = middle, middle, stop
-            depth += 2
+                node[U(n_left + t)] = moved[t]
+            stops[depth], depth = start + n_left, depth + 1
     return total

@@ -1,12 +1,12 @@
 """The nearest training rows of each test row.
 
 A pair of rows has one integer key: the high bits of their squared distance, and below them a
-lot that breaks ties and tells the training row. Keys sort by min and max, which vectorise.
+lot that breaks ties and tells the training row. The least of many integers is quick to find.
 """
 
 import numpy as np
 
-from evo.objective.kernels.compile import Array, kernel
+from evo.objective.kernels.compile import Array, U, kernel
 
 LOT = (1 << 22) - 1
 FARTHEST = np.iinfo(np.int64).max
@@ -14,33 +14,42 @@ FARTHEST = np.iinfo(np.int64).max
 
 @kernel
 def keep_nearest(
-    products: Array, train_norms: Array, test_norms: Array, train_lots: Array, test_lots: Array,
-    keys: Array,
-) -> None:  # fmt: skip
-    """Merge a block of training rows into the sorted ``keys``, of shape (k, n_test).
+    products: Array, norms: Array, lots: Array, first_test: int, first_train: int, keys: Array
+) -> None:
+    """Merge a block of training rows into each test row's sorted ``keys``.
 
-    ``products`` has shape (n_block, n_test). A pair's lot is the XOR of its rows' lots.
+    ``products`` has shape (n_test, n_train), for the rows from ``first_test`` and ``first_train``
+    on. ``norms`` and ``lots`` are those of all rows. A pair's lot is the XOR of its rows' lots.
     """
-    k, n_test = keys.shape
-    new = np.empty(n_test, np.int64)
-    for row in range(len(products)):
-        norm, lot, n_nearer = train_norms[row], train_lots[row], 0
-        for t in range(n_test):
-            squared = max(norm + test_norms[t] - 2 * products[row, t], 0.0)
-            key = new[t] = np.float64(squared).view(np.int64) & ~LOT | (lot ^ test_lots[t])
-            n_nearer += key < keys[k - 1, t]
-        for place in range(k if n_nearer else 0):
-            for t in range(n_test):
-                kept, key = keys[place, t], new[t]
-                keys[place, t], new[t] = min(kept, key), max(kept, key)
+    n_test, n_train = products.shape
+    new, last = np.empty(n_train, np.int64), keys.shape[1] - 1
+    for test in range(n_test):
+        norm, lot, least = norms[first_test + test], lots[first_test + test], FARTHEST
+        for t in range(n_train):
+            row = U(first_train + t)
+            squared = abs(norm + norms[row] - 2 * products[test, t])
+            new[t] = np.float64(squared).view(np.int64) & ~LOT | (lot ^ lots[row])
+            least = min(least, new[t])
+        for n_taken in range(last + 1):
+            if least >= keys[test, last]:
+                break
+            place = last
+            while place > 0 and keys[test, place - 1] > least:
+                keys[test, place] = keys[test, place - 1]
+                place -= 1
+            keys[test, place] = least
+            step = U(FARTHEST - least - 1)  # to the next key; smaller ones wrap around
+            for t in range(n_train if n_taken < last else 0):
+                step = min(step, U(new[t] - least - 1))
+            least += np.int64(step) + 1
 
 
 @kernel
-def distances(train: Array, test: Array, nearest: Array) -> Array:
-    """Give exact distances to the ``nearest`` rows. The tables are (n_features, n_rows)."""
+def distances(table: Array, n_train: int, nearest: Array) -> Array:
+    """Give exact distances to the ``nearest`` rows. The table is (n_features, n_rows)."""
     squares = np.zeros(nearest.shape)
-    for f in range(train.shape[0]):
-        for place in range(nearest.shape[0]):
-            for t in range(nearest.shape[1]):
-                squares[place, t] += (train[f, nearest[place, t]] - test[f, t]) ** 2
+    for f in range(table.shape[0]):
+        for t in range(nearest.shape[0]):
+            for place in range(nearest.shape[1]):
+                squares[t, place] += (table[f, nearest[t, place]] - table[f, n_train + t]) ** 2
     return np.sqrt(squares)

@@ -1,229 +1,220 @@
-"""One-against-one support vector classification by sequential minimal optimisation.
+"""Support vector machines by sequential minimal optimisation.
 
 Working pairs are chosen by second-order gain, as in Fan, Chen and Lin, "Working set selection
-using second order information for training support vector machines", JMLR 6 (2005). The
-variables are signed, beta = y * alpha, with gradient g = y - K beta.
+using second order information for training support vector machines", JMLR 6 (2005). Each row has
+one signed variable beta, between its bounds, and the residual g = y - K beta. Raising beta gains
+g + up, and lowering it loses g + down: these offsets are regression's epsilon with the sign that
+beta calls for, and infinite at a bound. So classification and regression share one solver.
 """
-
-from typing import Any
 
 import numpy as np
 
-from evo.objective.kernels.compile import F, exp_negative, kernel
+from evo.objective.kernels.compile import LANES, Array, F, I, U, helper, kernel
+from evo.objective.kernels.gram import kernel_row
 
-# An arg-max becomes an integer max, which vectorises, with the index in a float's lowest bits.
-INDEX = (1 << 24) - 1
-MAGNITUDE = (1 << 63) - 1
-NONE = -MAGNITUDE
-TAU = 1e-12
+G, UP, DOWN, DIAGONAL = range(4)  # rows of the float32 `state`
+BETA, LOW, HIGH = range(3)  # rows of the float64 `box`
+# Rows of the integer `book`: each variable's row, each row's slot in the cache, and each slot's
+# row. The last of those counts the slots claimed so far.
+ROW, SLOT, OWNER = range(3)
+N_SPARE = 2  # the cache's first rows, which hold a pair of classes' parts of two kernel rows
+MAX_ROWS = 1 << 17  # more would leave a float32 too few bits beside an index
+TAU = F(1e-12)
 MAX_ITERATIONS = 2_000_000
 
 
-@kernel
-def prepare(table: Any, order: Any, n: int, gamma: float) -> Any:
-    """Give float32 rows Z in ``order``, centred and scaled so that K = exp(-|z - z'|^2).
+@helper
+def _descend(
+    state: Array, cache: Array, i: int, j: int, step: float, size: int, origin: float
+) -> int:
+    """Move the residuals along the cache's rows i and j, and find the steepest rise.
 
-    ``table`` has shape (n_features, n_rows), with n training rows first. A negative ``gamma``
-    means "scale". Centring in float64 keeps large offsets out of the float32 arithmetic.
+    An arg-max becomes an integer max, which vectorises, with the index in a float's lowest bits.
+    The rest of the bits go furthest when the values are measured from a near ``origin``.
     """
-    k, m = table.shape
-    means = np.empty(k)
-    variance = grand_mean = 0.0
-    for f in range(k):
-        total = 0.0
-        for t in range(n):
-            total += table[f, t] - table[f, 0]
-        mean = means[f] = table[f, 0] + total / n
-        grand_mean += (mean - means[0]) / k
-        for t in range(n):
-            variance += (table[f, t] - mean) ** 2
-    if gamma < 0:
-        for f in range(k):
-            variance += n * (means[f] - means[0] - grand_mean) ** 2
-        gamma = n / variance if variance > 0 else 1.0
-    Z, norms, scale = np.empty((k, m), F), np.zeros(m, F), np.sqrt(gamma)
-    for f in range(k):
-        for t in range(m):
-            Z[f, t] = (table[f, order[t]] - means[f]) * scale
-        for t in range(m):
-            norms[t] += Z[f, t] * Z[f, t]
-    return Z, norms
-
-
-@kernel
-def rbf_from_products(products: Any, norms: Any) -> None:
-    """Turn inner products of shape (n_train, n_rows) into the RBF kernel, in place."""
-    for i in range(products.shape[0]):
-        own = norms[i]
-        for t in range(products.shape[1]):
-            products[i, t] = exp_negative(min(F(2) * products[i, t] - own - norms[t], F(0)))
-
-
-@kernel
-def _kernel_row(Z: Any, i: int, rbf: bool, start: int, row: Any) -> None:
-    """Write K(i, t) into ``row``, for t from ``start`` on."""
-    k = Z.shape[0]
-    columns = np.uint64(start), np.uint64(Z.shape[1])  # unsigned indices vectorise
-    for t in range(*columns):
-        row[t] = 0
-    if not rbf:
-        for f in range(k):
-            a = Z[f, i]
-            for t in range(*columns):
-                row[t] += a * Z[f, t]
-        return
-    for f in range(0, k - 3, 4):
-        a, b, c, d = Z[f, i], Z[f + 1, i], Z[f + 2, i], Z[f + 3, i]
-        for t in range(*columns):
-            p, q, r, s = Z[f, t] - a, Z[f + 1, t] - b, Z[f + 2, t] - c, Z[f + 3, t] - d
-            row[t] += p * p + q * q + r * r + s * s
-    for f in range(k - k % 4, k):
-        a = Z[f, i]
-        for t in range(*columns):
-            row[t] += (Z[f, t] - a) * (Z[f, t] - a)
-    for t in range(*columns):
-        row[t] = exp_negative(-row[t])
-
-
-@kernel
-def _load_row(Z: Any, i: int, rbf: bool, cache: Any, slot_of: Any, owners: Any) -> None:
-    """Compute row i into the cache's oldest slot. ``owners[-1]`` counts the rows loaded."""
-    slot = owners[-1] % len(cache)
-    if owners[-1] >= len(cache):
-        slot_of[owners[slot]] = -1
-    owners[-1] += 1
-    owners[slot], slot_of[i] = i, slot
-    _kernel_row(Z, i, rbf, 0, cache[slot])
-
-
-@kernel
-def _descend(g: Any, Ki: Any, Kj: Any, step: float, beta: Any, high: Any, size: int) -> int:
-    """Update the gradient, and find the variable that can rise with the largest one."""
-    top = NONE
+    index, top = _index_mask(size), I(-(2**31))
     for t in range(size):
-        value = g[t] = g[t] - step * (np.float64(Ki[t]) - np.float64(Kj[t]))
-        bits = np.float64(value).view(np.int64)
-        key = (bits ^ MAGNITUDE if bits < 0 else bits) & ~INDEX | t
-        top = max(top, key if beta[t] < high[t] else NONE)
-    return -1 if top == NONE else top & INDEX
+        g = state[G, t] = state[G, t] - step * (cache[i, t] - cache[j, t])
+        bits = F(g + state[UP, t] - origin).view(I)
+        ordered = I(bits ^ 0x7FFFFFFF) if bits < 0 else bits
+        key = I(I(ordered & ~index) | I(t))
+        top = key if key > top else top
+    return top & index
 
 
-@kernel
-def _partner(g: Any, Ki: Any, Kd: Any, i: int, beta: Any, low: Any, size: int) -> Any:
-    """Find the variable whose fall gains most, and the largest violation of optimality."""
-    top, gap, gi, Kii = 0, 0, g[i], Kd[i]
+@helper
+def _partner(state: Array, cache: Array, slot: int, i: int, size: int) -> tuple[int, float]:
+    """Find the variable whose fall gains most beside i's rise, and the largest violation."""
+    index, top, gap = _index_mask(size), I(0), I(0)
+    rise, own = state[G, i] + state[UP, i], state[DIAGONAL, i]
     for t in range(size):
-        b = max(gi - g[t], 0.0) if beta[t] > low[t] else 0.0
-        a = max(Kii + Kd[t] - 2.0 * np.float64(Ki[t]), TAU)
-        top = max(top, np.float64(b * b / a).view(np.int64) & ~INDEX | t)
-        gap = max(gap, np.float64(b).view(np.int64))
-    return top & INDEX, np.int64(gap).view(np.float64)
+        slope = rise - state[G, t] - state[DOWN, t]
+        slope = slope if slope > 0 else F(0)
+        curvature = own + state[DIAGONAL, t] - F(2) * cache[slot, t]
+        key = I(F(slope * slope / (curvature if curvature > TAU else TAU)).view(I) & ~index | t)
+        bits = F(slope).view(I)
+        top, gap = key if key > top else top, bits if bits > gap else gap
+    return top & index, I(gap).view(F)
 
 
-@kernel
-def _bias(g: Any, beta: Any, low: Any, high: Any, size: int) -> float:
-    total, n_free, above, below = 0.0, 0, -np.inf, np.inf
+@helper
+def _index_mask(size: int) -> int:
+    mask = size - 1
+    for shift in range(5):
+        mask |= mask >> (1 << shift)
+    return I(mask)
+
+
+@helper
+def _place(state: Array, box: Array, t: int, beta: float, epsilon: float) -> None:
+    box[BETA, t] = beta
+    state[UP, t] = -np.inf if beta >= box[HIGH, t] else epsilon if beta < 0 else -epsilon
+    state[DOWN, t] = np.inf if beta <= box[LOW, t] else -epsilon if beta > 0 else epsilon
+
+
+@helper
+def _bias(state: Array, box: Array, size: int, epsilon: float) -> float:
+    """Give the mean over the free variables, or else the middle of the optimal range."""
+    total, n_free, above, below, is_uniform = 0.0, 0, -np.inf, np.inf, True
     for t in range(size):
-        slack = 1e-12 * (high[t] - low[t])  # class weights can leave a bound missed by rounding
-        if beta[t] >= high[t] - slack:
-            below = min(below, g[t])
-        elif beta[t] <= low[t] + slack:
-            above = max(above, g[t])
-        else:
-            total += g[t]
-            n_free += 1
+        beta, width = box[BETA, t], box[HIGH, t] - box[LOW, t]
+        is_uniform &= width == box[HIGH, 0] - box[LOW, 0]
+        slack = 1e-12 * width  # class weights can leave a bound missed by rounding
+        rise = state[G, t] + (epsilon if beta < -slack else -epsilon)
+        fall = state[G, t] + (-epsilon if beta > slack else epsilon)
+        can_rise, can_fall = beta < box[HIGH, t] - slack, beta > box[LOW, t] + slack
+        above = rise if can_rise and rise > above else above
+        below = fall if can_fall and fall < below else below
+        if can_rise and can_fall and rise == fall:
+            total, n_free = total + rise, n_free + 1
     if n_free:
         return total / n_free
-    # Any bias in this range is optimal. With unequal bounds, rounding decides which libsvm takes.
-    for t in range(size):
-        if high[t] - low[t] != high[0] - low[0] and below - above > 2e-3:
-            return np.nan
-    return (above + below) / 2
+    # With unequal bounds, rounding decides which bias of that range libsvm takes.
+    return (above + below) / 2 if is_uniform or below - above <= 2e-3 else np.nan
+
+
+@helper
+def _move(state: Array, box: Array, i: int, j: int, similarity: float, epsilon: float) -> float:
+    """Raise variable i and lower j by the best step, which ends at a bound or where one is 0."""
+    end_i = 0.0 if box[BETA, i] < 0 else box[HIGH, i]
+    end_j = 0.0 if box[BETA, j] > 0 else box[LOW, j]
+    room_i, room_j = end_i - box[BETA, i], box[BETA, j] - end_j
+    slope = state[G, i] + state[UP, i] - state[G, j] - state[DOWN, j]
+    curvature = state[DIAGONAL, i] + state[DIAGONAL, j] - 2.0 * similarity
+    step = slope / (curvature if curvature > TAU else TAU)
+    step = step if step < room_i else room_i
+    step = step if step < room_j else room_j
+    _place(state, box, i, end_i if step == room_i else box[BETA, i] + step, epsilon)
+    _place(state, box, j, end_j if step == room_j else box[BETA, j] - step, epsilon)
+    return step
+
+
+@helper
+def _claim_slot(book: Array, row: int, n_slots: int, in_use: int) -> int:
+    """Give a row the cache's oldest slot, other than the one in use."""
+    n_claimed = book[OWNER, -1]
+    n_claimed += n_claimed % n_slots + N_SPARE == in_use
+    oldest = n_claimed % n_slots
+    if n_claimed >= n_slots:
+        book[SLOT, book[OWNER, oldest]] = -1
+    book[OWNER, oldest], book[OWNER, -1], book[SLOT, row] = row, n_claimed + 1, oldest + N_SPARE
+    return oldest + N_SPARE
 
 
 @kernel
 def decide(
-    Z: Any, norms: Any, rbf: bool, starts: Any, C: Any, tol: float, cache: Any, full: bool
-) -> Any:
-    """Train every pair of classes, and give their decision values on the test rows.
+    Z: Array, rbf: bool, starts: Array, y: Array, weights: Array, C: float, epsilon: float,
+    tol: float, cache: Array, n_loaded: int, decisions: Array,
+) -> bool:  # fmt: skip
+    """Train, and write the test rows' values into ``decisions``, of shape (n_problems, n_test).
 
-    Training rows are sorted by class, with class c at ``starts[c]:starts[c + 1]`` and the bound
-    ``C[t]`` on row t. ``cache`` has room for some kernel rows, or is the ``full`` kernel.
-    The result has shape (n_pairs, n_test), and is positive for a pair's first class. It is NaN
-    for a pair that did not converge, or whose bias is not settled.
+    Training rows are sorted by class, with class c at ``starts[c]:starts[c + 1]``. Each pair of
+    classes is a problem, with the target ``y`` for the first and ``-y`` for the second. With one
+    class, the problem is the regression of ``y``.
+
+    After its spare rows, ``cache`` has room for some kernel rows, and
+    holds the first ``n_loaded``. The result is False if a problem is not settled.
     """
-    n, m, n_classes = len(C), Z.shape[1], len(starts) - 1
-    slot_of, owners = np.empty(n, np.int64), np.zeros(len(cache) + 1, np.int64)
+    n, n_classes, n_slots = len(weights), len(starts) - 1, len(cache) - N_SPARE
+    state, box = np.empty((4, n + LANES), F), np.empty((3, n), np.float64)
+    book = np.empty((3, n + 2), np.int64)
     for t in range(n):
-        slot_of[t] = t if full else -1
-    decisions = np.empty((n_classes * (n_classes - 1) // 2, m - n))
-    g, beta, low, high, Kd = np.empty(n), np.empty(n), np.empty(n), np.empty(n), np.empty(n)
-    Ki, Kj, spare, rows = np.zeros(n, F), np.zeros(n, F), np.empty(m, F), np.empty(n, np.int64)
-    pair = 0
-    for first in range(n_classes):
-        for second in range(first + 1, n_classes):
-            p, q = np.uint64(starts[first]), np.uint64(starts[second])
-            n_p, n_q = np.uint64(starts[first + 1]) - p, np.uint64(starts[second + 1]) - q
-            size = np.int64(n_p + n_q)
-            for t in range(size):
-                positive = t < np.int64(n_p)
-                row = rows[t] = starts[first] + t if positive else starts[second + 1] - size + t
-                low[t], high[t] = (0.0, C[row]) if positive else (-C[row], 0.0)
-                g[t], beta[t], Kd[t] = 1.0 if positive else -1.0, 0.0, 1.0 if rbf else norms[row]
+        book[SLOT, t] = t + N_SPARE if t < n_loaded else -1
+    book[OWNER, -1] = 0
+    for t in range(cache.shape[1]):
+        cache[0, t] = cache[1, t] = 0
+    first, second = np.int64(0), np.int64(1)
+    for problem in range(len(decisions)):
+        # Set up the problem, padded with variables that cannot move.
+        p, q, n_p = starts[first], starts[second], starts[first + 1] - starts[first]
+        size = n if n_classes == 1 else n_p + starts[second + 1] - q
+        padded = size + -size % LANES
+        for t in range(padded):
+            state[G, t], state[UP, t], state[DOWN, t], state[DIAGONAL, t] = 0, -np.inf, np.inf, 1
+        for t in range(size):
+            row = book[ROW, t] = p + t if t < n_p else q + t - n_p
+            state[G, t] = y[row] if t < n_p else -y[row]
+            state[DIAGONAL, t] = F(1) if rbf else Z[-1, row]
+            box[LOW, t] = -C * weights[row] if n_classes == 1 or t >= n_p else 0.0
+            box[HIGH, t] = C * weights[row] if t < n_p else 0.0
+            _place(state, box, t, np.float64(0), epsilon)
 
-            step, converged = 0.0, False
-            for _ in range(MAX_ITERATIONS):
-                i = j = _descend(g, Ki, Kj, step, beta, high, size)
-                converged = i < 0
-                for turn in range(2):  # fetch row i, choose j, fetch row j
-                    if converged:
+        slot_i = slot_j = np.int64(0)
+        step, origin, converged = F(0), F(0), False
+        for _ in range(MAX_ITERATIONS):
+            i = j = _descend(state, cache, U(slot_i), U(slot_j), step, padded, origin)
+            rise, gap = state[G, i] + state[UP, i], F(0)
+            for turn in range(2 if rise > -np.inf else 0):  # fetch row i, choose j, fetch row j
+                slot_j = book[SLOT, book[ROW, j]]
+                if slot_j < 0:
+                    slot_j = _claim_slot(book, book[ROW, j], n_slots, slot_i * turn)
+                    kernel_row(Z, book[ROW, j], rbf, np.int64(0), cache, slot_j)
+                if n_classes > 2:
+                    for t in range(n_p):
+                        cache[turn, t] = cache[U(slot_j), U(p + t)]
+                    for t in range(size - n_p):
+                        cache[turn, U(n_p + t)] = cache[U(slot_j), U(q + t)]
+                    slot_j = turn
+                if not turn:
+                    slot_i = slot_j
+                    j, gap = _partner(state, cache, U(slot_i), i, padded)
+                    if gap < tol:
                         break
-                    if slot_of[rows[j]] < 0:
-                        _load_row(Z, rows[j], rbf, cache, slot_of, owners)
-                    slot, K = slot_of[rows[j]], Kj if turn else Ki
-                    for u in range(n_p):
-                        K[u] = cache[slot, p + u]
-                    for u in range(n_q):
-                        K[n_p + u] = cache[slot, q + u]
-                    if not turn:
-                        j, gap = _partner(g, Ki, Kd, i, beta, low, size)
-                        converged = gap < tol
-                if converged:
-                    break
-                rise, fall = high[i] - beta[i], beta[j] - low[j]
-                step = min((g[i] - g[j]) / max(Kd[i] + Kd[j] - 2.0 * Ki[j], TAU), rise, fall)
-                beta[i] = high[i] if step == rise else beta[i] + step
-                beta[j] = low[j] if step == fall else beta[j] - step
+            # From a far origin, i may not have been the steepest: then look again.
+            converged = gap < tol and (abs(rise - origin) < 8 * tol or rise == -np.inf)
+            if converged:
+                break
+            step = F(0 if gap < tol else _move(state, box, i, j, cache[slot_i, j], epsilon))
+            origin = rise
 
-            bias = _bias(g, beta, low, high, size) if converged else np.nan
-            for t in range(m - n):
-                decisions[pair, t] = bias
-            for s in range(size):
-                if beta[s] != 0:
-                    if slot_of[rows[s]] < 0:
-                        _kernel_row(Z, rows[s], rbf, n, spare)
-                    tests = spare[n:] if slot_of[rows[s]] < 0 else cache[slot_of[rows[s]], n:]
-                    weight = beta[s]
-                    for t in range(m - n):
-                        decisions[pair, t] += weight * tests[t]
-            pair += 1
-    return decisions
+        bias = _bias(state, box, size, epsilon)
+        if not (converged and abs(bias) < np.inf):
+            return False
+        for t in range(decisions.shape[1]):
+            decisions[problem, t] = bias
+        for s in range(size):
+            beta, slot = box[BETA, s], book[SLOT, book[ROW, s]]
+            if beta != 0 and slot < 0:
+                slot = np.int64(0)
+                kernel_row(Z, book[ROW, s], rbf, n, cache, slot)
+            for t in range(decisions.shape[1] if beta else 0):
+                decisions[problem, t] += beta * cache[U(slot), U(n + t)]
+        second += 1
+        if second == n_classes:
+            first, second = first + 1, first + 2
+    return True
 
 
 @kernel
-def vote(decisions: Any, n_classes: int) -> Any:
-    """Give each class's votes, summed decision values and worst one, each (n_test, n_classes)."""
-    shape = decisions.shape[1], n_classes
-    votes, sums, worst = np.zeros(shape), np.zeros(shape), np.full(shape, np.inf)
+def vote(decisions: Array, votes: Array, sums: Array, worst: Array) -> None:
+    """Add up each class's votes, decision values and worst one, each (n_classes, n_test)."""
     pair = 0
-    for first in range(n_classes):
-        for second in range(first + 1, n_classes):
-            for t in range(shape[0]):
-                value = decisions[pair, t]
-                votes[t, first if value > 0 else second] += 1
-                sums[t, first] += value
-                sums[t, second] -= value
-                worst[t, first] = min(worst[t, first], value)
-                worst[t, second] = min(worst[t, second], -value)
+    for first in range(len(votes)):
+        for second in range(first + 1, len(votes)):
+            for side, sign in ((U(first), 1.0), (U(second), -1.0)):
+                for t in range(decisions.shape[1]):
+                    value = sign * decisions[U(pair), t]
+                    votes[side, t] += (decisions[U(pair), t] > 0) == (sign > 0)
+                    sums[side, t] += value
+                    worst[side, t] = value if value < worst[side, t] else worst[side, t]
             pair += 1
-    return votes, sums, worst

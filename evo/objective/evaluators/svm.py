@@ -1,0 +1,136 @@
+"""``SVC`` and ``SVR``, with an RBF or a linear kernel.
+
+They solve libsvm's problem to libsvm's tolerance, with kernel rows computed on demand.
+"""
+
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from sklearn.svm import SVC, SVR
+
+from evo.objective.data import Fold, Indices
+from evo.objective.evaluators import compiled as rule
+from evo.objective.evaluators.compiled import Compiled, Rules, Settings, Unsupported
+from evo.objective.evaluators.weights import is_class_weight, row_weights
+from evo.objective.kernels import gram, svm
+from evo.objective.kernels.compile import LANES
+from evo.objective.per_fold import per_fold
+from evo.objective.predictions import Computed, Values, from_decision
+from evo.objective.tables import Prepared
+
+CACHE_BYTES = 180_000_000  # for kernel rows
+PRODUCT_FEATURES = 48  # from here on, one matrix product beats computing the rows that are needed
+SHARED_RULES: Rules = {
+    "C": rule.positive,
+    "gamma": lambda value: rule.positive(value) or rule.one_of("scale", "auto")(value),
+    "kernel": rule.one_of("rbf", "linear"),
+    "tol": lambda value: rule.positive(value) and 1e-5 <= value <= 1e-3,
+    "shrinking": rule.boolean,
+    "cache_size": rule.positive,
+    "degree": rule.whole,
+    "coef0": rule.non_negative,
+}
+
+
+class CompiledSVC(Compiled):
+    """One class against one, for every pair."""
+
+    name = "compiled SVC"
+    models = (SVC,)
+    rules: ClassVar[Rules] = SHARED_RULES | {
+        "class_weight": is_class_weight,
+        "random_state": rule.seed,
+    }
+
+    def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
+        pairs = _decide(table, fold, settings, settings["tol"])
+        if len(pairs) == 1:
+            return from_decision(fold, -pairs[0])
+        votes, sums, worst = tally(pairs, len(fold.present))
+
+        def decision() -> Values:
+            return votes + sums / (3 * (abs(sums) + 1))
+
+        return Computed(fold, votes.argmax(axis=1), decision, lead=worst)
+
+
+class CompiledSVR(Compiled):
+    """One variable a row, where libsvm has two."""
+
+    name = "compiled SVR"
+    models = (SVR,)
+    rules: ClassVar[Rules] = SHARED_RULES | {"epsilon": rule.non_negative}
+
+    def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
+        rows = _rows(fold)
+        if not rows.largest_y < 1e12:
+            raise Unsupported
+        tol = max(settings["tol"], 1e-6 * rows.largest_y)  # as far as float32 resolves the target
+        return Computed(fold, _decide(table, fold, settings, tol)[0] + rows.median)
+
+
+def tally(pairs: Values, n_classes: int) -> tuple[Values, Values, Values]:
+    """Give each class's votes, summed decision values and worst one, each (n_test, n_classes)."""
+    totals = np.zeros((3, n_classes, pairs.shape[1]))
+    votes, sums, worst = totals[0], totals[1], totals[2]
+    worst.fill(np.inf)
+    svm.vote(pairs, votes, sums, worst)
+    return votes.T, sums.T, worst.T
+
+
+class Rows(NamedTuple):
+    """A fold's rows as the solver takes them. A quantity is one class."""
+
+    order: Indices  # of training then test rows, which sorts the former by class
+    starts: Indices  # of the classes in that order
+    ones: Values
+    y: Values  # a quantity, less its median
+    median: float = 0.0
+    largest_y: float = 1.0
+
+
+@per_fold
+def _rows(fold: Fold) -> Rows:
+    n, targets = len(fold.train), fold.train_targets
+    order, ones = np.arange(n + len(fold.test)), np.ones(n)
+    if fold.data.classes is None:
+        y = targets - (median := float(np.median(targets)))
+        return Rows(order, np.array([0, n]), ones, y, median, float(abs(y).max()))
+    order[:n] = targets.argsort(kind="stable")
+    return Rows(order, np.append(0, np.bincount(targets).cumsum()), ones, ones)
+
+
+def _decide(table: Prepared, fold: Fold, settings: Settings, tol: float) -> Values:
+    """Give the decision values of each pair of classes, or of the one regression."""
+    (n_features, n_rows), n, rows = table.shape, len(fold.train), _rows(fold)
+    weights, C = row_weights(fold, settings.get("class_weight")), float(settings["C"])
+    if n > svm.MAX_ROWS or (weights is not None and weights.min() <= 0):
+        raise Unsupported  # libsvm drops rows without weight, and maybe their class
+    weights = rows.ones if weights is None else weights.take(rows.order[:n])
+    rbf = settings["kernel"] == "rbf"
+    gamma = settings["gamma"] if rbf else 1.0
+    if isinstance(gamma, str):
+        gamma = -1.0 if gamma == "scale" else 1 / n_features
+
+    width = n_rows + -n_rows % LANES
+    Z = np.empty((n_features + 1, width), np.float32)
+    reach = gram.prepare(np.asarray(table, float), rows.order, n, float(gamma), Z)
+    # A linear kernel has no width: its rounding errors grow with C instead.
+    if not (reach < 1e9 if rbf else reach * C * weights.max() < 1e5):
+        raise Unsupported
+
+    room = max(CACHE_BYTES // (4 * width), 2)
+    cache = np.empty((svm.N_SPARE + min(room, n), width), np.float32)
+    is_wide = n_features >= PRODUCT_FEATURES and n <= min(room, 300 + n_features)
+    n_loaded = n if is_wide and (not rbf or reach < 100) else 0
+    if n_loaded:
+        products = np.matmul(Z[:-1, :n].T, Z[:-1], out=cache[svm.N_SPARE :])
+        if rbf:
+            gram.rbf_from_products(products, Z[-1])
+
+    n_classes, epsilon = len(rows.starts) - 1, float(settings.get("epsilon", 0))
+    decisions = np.empty((n_classes * (n_classes - 1) // 2 or 1, n_rows - n))
+    problem = Z, rbf, rows.starts, rows.y, weights, C, epsilon, float(tol)
+    if not svm.decide(*problem, cache, n_loaded, decisions):
+        raise Unsupported
+    return decisions
