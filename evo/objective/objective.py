@@ -12,7 +12,7 @@ from sklearn.utils import get_tags
 
 from evo.fold_result import FoldResult
 from evo.objective.data import Data, Fold, Indices
-from evo.objective.estimators import configured, last_step
+from evo.objective.estimators import configured, last_step, why_whole
 from evo.objective.evaluators import COMPILED, Compiled, General, Unsupported
 from evo.objective.evaluators.compiled import Settings
 from evo.objective.predictions import Predictions
@@ -71,7 +71,9 @@ class Objective:
         scoring: Scoring,
         seed: int,
         fast: bool = True,
+        others: Sequence[Scoring] = (),
     ) -> None:
+        self.others = others  # further scorings, which have no say in the search
         swaps_models = _swaps_models(params)
         self.params, self.scoring = params, scoring.across_models() if swaps_models else scoring
         self.folds = [Fold(data, train, test) for train, test in splits]
@@ -108,8 +110,11 @@ class Objective:
             started = time.perf_counter()
             predictions = self.predict(candidate, self.folds[fold], plain)
             fitted = time.perf_counter()
+            others = tuple(each(predictions, self.folds[fold])[0] for each in self.others)
             score, fitness = self.scoring(predictions, self.folds[fold])
-        return FoldResult(score, fitness, fitted - started, time.perf_counter() - fitted)
+        return FoldResult(
+            score, fitness, fitted - started, time.perf_counter() - fitted, "", others
+        )
 
     def predict(self, candidate: Candidate, fold: Fold, plain: bool = False) -> Predictions:
         """Fit a candidate on a fold's training rows."""
@@ -136,7 +141,9 @@ class Objective:
 
     def _prepare_tables(self, estimator: BaseEstimator, data: Data) -> str:
         """Share the preprocessing among candidates, or say why not."""
-        if not self.scoring.needs_only_predictions:
+        if why := why_whole(estimator, self.params, data):
+            return why
+        if not all(each.needs_only_predictions for each in (self.scoring, *self.others)):
             return "the scorer may need the estimator itself"
         if not all(name.startswith(self._prefix) for name in self.params.dimensions):
             return "the preprocessing is searched too"

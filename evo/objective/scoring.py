@@ -18,6 +18,7 @@ from evo.objective.metrics import Truth, Undefined, recognise
 from evo.objective.metrics.hits import Accuracy
 from evo.objective.per_fold import per_fold
 from evo.objective.predictions import Predictions
+from evo.objective.routing import gathered
 
 OWN_SCORES = {
     ClassifierMixin.score: "accuracy",
@@ -60,6 +61,8 @@ class Scoring:
         self.scorer = check_scoring(estimator, scoring)
         self.needs_only_predictions = needs_only_predictions(self.scorer)
         self.metric = None if data.targets is None else recognise(self.scorer, data.classes)
+        if set(data.score_params or ()) - {"sample_weight"}:  # only the scorer knows their use
+            self.metric = None
         if isinstance(self.metric, Accuracy):
             self.metric = replace(self.metric, relative=tuning, by_brier=tuning)
         self.smooth = bool(smooth and self.metric and self.metric.smooth_form)
@@ -94,7 +97,8 @@ class Scoring:
                 score = fitness = self.metric.score(predictions, _truth(fold))
         except Undefined:
             y, weights = take(fold.data.y, fold.test), fold.test_weights
-            score = fitness = call_scorer(self.scorer, *predictions.for_scorer(), y, weights)
+            model, X = predictions.for_scorer()
+            score = fitness = call_scorer(self.scorer, model, X, y, weights, **fold.test_params)
         return _finite(score), _finite(fitness)
 
 
@@ -112,8 +116,10 @@ def needs_only_predictions(scorer: Any) -> bool:
     return type(scorer) is type(get_scorer("accuracy"))
 
 
-def call_scorer(scorer: Any, model: Any, X: Any, y: Any, weights: Any) -> float:
-    """Call a scorer, with the weights if it takes any."""
+def call_scorer(scorer: Any, model: Any, X: Any, y: Any, weights: Any, **routed: object) -> float:
+    """Call a scorer, with the weights if it takes any, and with what routing sends it."""
+    if routed:
+        return scorer(model, X, y, **gathered(None, weights, routed))
     if weights is None:
         return scorer(model, X, y)
     with config_context(enable_metadata_routing=False):

@@ -15,7 +15,7 @@ from sklearn.compose import ColumnTransformer, make_column_selector
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 
-from evo.objective.data import Fold, Indices, take
+from evo.objective.data import Fold, Indices, plain_frame, take
 
 SPARE_BYTES = 150e6  # prepared folds may take this much, plus twice the data
 SCALERS = (
@@ -45,6 +45,10 @@ def is_columnwise(step: Any) -> bool:
             isinstance(columns, make_column_selector) and is_columnwise(inner)
             for _, inner, columns in step.transformers
         )
+    if type(step) is preprocessing.FunctionTransformer:
+        return step.func is plain_frame
+    if type(step) is preprocessing.TargetEncoder:
+        return step.categories == "auto"
     if type(step) is SimpleImputer:
         return not step.add_indicator
     if type(step) is preprocessing.OneHotEncoder:
@@ -67,6 +71,8 @@ def origins_of(step: Any, n_inputs: int) -> Indices:
         ])  # fmt: skip
     elif isinstance(step, SimpleImputer) and not step.keep_empty_features:
         origins = origins[step.statistics_ == step.statistics_]  # empty columns are dropped
+    elif isinstance(step, preprocessing.TargetEncoder):
+        origins = origins.repeat(len(step.encodings_) // n_inputs)  # one for each of many classes
     elif isinstance(step, preprocessing.OneHotEncoder):
         rare = getattr(step, "infrequent_categories_", [None] * n_inputs)
         merged = [0 if categories is None else len(categories) - 1 for categories in rare]
@@ -94,7 +100,7 @@ class Tables:
 
     def obstacle(self, first: Fold) -> str:
         """Say why the folds cannot be prepared; an empty text if they can."""
-        if sparse.issparse(self.X) or getattr(self.X, "ndim", 0) != 2:
+        if sparse.issparse(self.X) or len(getattr(self.X, "shape", ())) != 2:
             return "X is not a dense table"
         if get_config()["transform_output"] != "default":
             return "transformers are set to give DataFrames"
@@ -127,7 +133,7 @@ class Tables:
     ) -> tuple[Prepared, Indices | None] | None:
         X, pipeline = take(self.X, None, columns), clone(self.pipeline)
         try:
-            parts = [pipeline.fit_transform(take(X, fold.train))]
+            parts = [pipeline.fit_transform(take(X, fold.train), take(fold.data.y, fold.train))]
             parts.append(pipeline.transform(take(X, fold.test)))
             origins = origins_of(pipeline, X.shape[1])
             if len(pipeline) > 1 and not isinstance(parts[0], np.ndarray):
