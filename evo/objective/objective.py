@@ -19,6 +19,7 @@ from evo.objective.predictions import Predictions
 from evo.objective.quiet import quiet
 from evo.objective.scoring import Scoring
 from evo.objective.tables import Tables, steps_before_model
+from evo.objective.variants import Variants
 from evo.space import Candidate, ParamSpace
 
 # These make an array of whatever they get, which takes longer than a small fit. Any other bare
@@ -43,6 +44,7 @@ class Decoded(NamedTuple):
 
     candidate: Candidate
     columns: Indices | None
+    tables: Tables | None  # for its own settings of the preprocessing
     params: Settings  # for the whole estimator
     own_params: Settings  # the same, for its last step
     settings: Settings | None  # all of the last step's, if the compiled evaluator takes them
@@ -81,11 +83,11 @@ class Objective:
         self._prefix, model = last_step(estimator)
         self._model = General(model, seed)
         self._settings = configured(model, {}, seed).get_params()
-        self._tables: Tables | None = None
+        self._tables: Variants | None = None
         self._compiled: Compiled | None = None
         self._last: Decoded | None = None
         with quiet:
-            why = self._prepare_tables(estimator, data) if fast else "fast=False"
+            why = self._prepare_tables(estimator, data, seed) if fast else "fast=False"
         if self._tables:
             why = self._choose_compiled(model, data)
         self.is_plain = not self._compiled and not (self._tables and steps_before_model(estimator))
@@ -121,7 +123,7 @@ class Objective:
         last = self._last
         if last is None or last.candidate is not candidate:  # its folds mostly come in a row
             last = self._last = self._decode(candidate)
-        if plain or not self._tables or (table := self._tables.get(fold, last.columns)) is None:
+        if plain or not last.tables or (table := last.tables.get(fold, last.columns)) is None:
             return self._whole.predict(fold, last.columns, last.params)
         has_two_classes = fold.data.classes is None or len(fold.present) > 1
         if self._compiled and last.settings is not None and has_two_classes:
@@ -133,20 +135,24 @@ class Objective:
 
     def _decode(self, candidate: Candidate) -> Decoded:
         params = self.params.decode(candidate.alleles)
-        own = {name.removeprefix(self._prefix): value for name, value in params.items()}
+        own = self._of_model(params)
         settings = None
         if self._compiled and not self._compiled.obstacle(type(self._model.estimator), own):
             settings = self._settings | own
-        return Decoded(candidate, candidate.columns, params, own, settings)
+        tables = self._tables.tables_for(params) if self._tables else None
+        return Decoded(candidate, candidate.columns, tables, params, own, settings)
 
-    def _prepare_tables(self, estimator: BaseEstimator, data: Data) -> str:
+    def _of_model(self, by_name: Settings) -> Settings:
+        """Keep the entries for the last step, under its own names."""
+        own = [name for name in by_name if name.startswith(self._prefix)]
+        return {name.removeprefix(self._prefix): by_name[name] for name in own}
+
+    def _prepare_tables(self, estimator: BaseEstimator, data: Data, seed: int) -> str:
         """Share the preprocessing among candidates, or say why not."""
         if why := why_whole(estimator, self.params, data):
             return why
         if not all(each.needs_only_predictions for each in (self.scoring, *self.others)):
             return "the scorer may need the estimator itself"
-        if not all(name.startswith(self._prefix) for name in self.params.dimensions):
-            return "the preprocessing is searched too"
         if isinstance(estimator, Pipeline) and type(estimator) is not Pipeline:
             return f"{type(estimator).__name__} is not a plain Pipeline"
         if get_tags(estimator).input_tags.pairwise:
@@ -156,7 +162,7 @@ class Objective:
         takes_arrays = type(model).__module__.startswith(ARRAY_MODELS) or _evaluator_of(model)
         if not (steps or takes_arrays):
             return f"there is no compiled {type(model).__name__}"
-        tables = Tables(steps, data.X)
+        tables = Variants(estimator, self.params, data.X, seed)
         if not (why := tables.obstacle(self.folds[0])):
             self._tables = tables
         return why
@@ -167,7 +173,7 @@ class Objective:
             return f"there is no compiled {type(model).__name__}"
         if data.targets is None or is_classifier(model) != (data.classes is not None):
             return "the target is not a single column"
-        searched = {n.removeprefix(self._prefix): d for n, d in self.params.dimensions.items()}
+        searched = self._of_model(self.params.dimensions)
         fixed = {name: value for name, value in self._settings.items() if name not in searched}
         ends = [
             {name: dimension.decode([gene.alleles()[end] for gene in dimension.genes])}

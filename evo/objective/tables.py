@@ -16,6 +16,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from evo.objective.data import Fold, Indices, plain_frame, take
+from evo.objective.input_scaler import InputScaler
 
 SPARE_BYTES = 150e6  # prepared folds may take this much, plus twice the data
 SCALERS = (
@@ -23,6 +24,7 @@ SCALERS = (
     preprocessing.MinMaxScaler,
     preprocessing.MaxAbsScaler,
     preprocessing.RobustScaler,
+    InputScaler,
 )
 Prepared = NDArray[np.floating[Any]]  # a fold's preprocessed columns, (n_columns, n_train + n_test)
 
@@ -69,6 +71,8 @@ def origins_of(step: Any, n_inputs: int) -> Indices:
             for _, inner, columns in step.transformers_
             if len(columns) and inner != "drop"
         ])  # fmt: skip
+    elif isinstance(step, InputScaler):
+        origins = step.origins_
     elif isinstance(step, SimpleImputer) and not step.keep_empty_features:
         origins = origins[step.statistics_ == step.statistics_]  # empty columns are dropped
     elif isinstance(step, preprocessing.TargetEncoder):

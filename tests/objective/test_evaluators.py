@@ -52,7 +52,7 @@ COMPILED = [
     SVC(gamma="auto", class_weight={0: 3}),
     SVC(kernel="linear", C=0.5),
     SVR(),
-    SVR(kernel="linear", C=0.1, epsilon=0),
+    SVR(kernel="linear", C=0.1, epsilon=0, tol=1e-4),
     ScaledSVR(C=20, gamma=0.02, epsilon=0.3),
     KNeighborsClassifier(),
     KNeighborsClassifier(4, weights="distance"),

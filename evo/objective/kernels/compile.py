@@ -36,7 +36,8 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def helper(function: Callable[..., Any]) -> Any:
     """Compile as a part of the kernels that call it, which is quicker. Python cannot call it."""
-    return njit(no_cpython_wrapper=True, **OPTIONS)(function)
+    options: dict[str, Any] = OPTIONS | {"no_cpython_wrapper": True}
+    return njit(**options)(function)
 
 
 class CompileNotice(event.Listener):
