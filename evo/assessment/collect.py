@@ -1,128 +1,164 @@
 """From the jobs' outcomes to an `Assessment`."""
 
-from typing import Any
+from collections.abc import Sequence
+from functools import partial
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.pipeline import Pipeline
 
-from evo.assessment.baselines import BASELINES
-from evo.assessment.planner import Trial
-from evo.assessment.result import Assessment, Baseline
-from evo.assessment.statistics import corrected_margin, jackknife_margin, wilson_interval
-from evo.assessment.study import JobResult, Study
-
-_UNBOUNDED = ("mutual_info_score", "positive_likelihood_ratio")
-
-
-class Design:
-    """How the trials' scores add up to a mean and an interval."""
-
-    def __init__(self, trials: list[Trial]) -> None:
-        self.trials = trials
-        self.n_folds = sum(trial.repeat == 0 for trial in trials)
-        # Repeats that change only the search's seed bring no new test rows.
-        self.same_splits = all(np.array_equal(t.test, trials[t.fold].test) for t in trials)
-        self.jackknife = self.same_splits and self.n_folds == 1
-
-    def level(self, scores: np.ndarray) -> np.ndarray:
-        """Take out the spread that comes from some folds having more credit to earn than others."""
-        stakes = np.array([1 if t.credits is None else t.credits.sum() for t in self.trials])
-        return scores - (stakes[:, None] - 1) * _mean(scores[:, 0])
-
-    def estimate(self, scores: np.ndarray) -> tuple[float, tuple[float, float]]:
-        """Summarise scores of shape (n_trials, 1 + n_jackknife_blocks)."""
-        if self.same_splits:
-            scores = scores.reshape(-1, self.n_folds, scores.shape[1]).mean(axis=0)
-        defined = _finite(scores[:, 0])
-        if self.jackknife:
-            margin = jackknife_margin(_finite(scores[0, 1:]))
-        else:
-            ratio = sum(len(t.test) for t in self.trials) / sum(len(t.train) for t in self.trials)
-            margin = corrected_margin(defined, ratio)
-        mean = _mean(defined)
-        return mean, (mean - margin, mean + margin)
+from evo.assessment.design import Design, Scores
+from evo.assessment.importance import rank_features
+from evo.assessment.judge import Judge
+from evo.assessment.metrics import usual_metrics
+from evo.assessment.responses import pool
+from evo.assessment.result import Assessment
+from evo.assessment.running import run_final
+from evo.assessment.size_curve import size_curve
+from evo.assessment.study import SEARCH, SHUFFLED, SINGLE_WINNER, Fitted, Found, Outcome, Study
+from evo.assessment.trial import Tested
+from evo.objective.data import Data
 
 
-def collect(study: Study, design: Design, outcomes: list[JobResult]) -> Assessment:
-    """Each method's outcomes are in the order of the trials."""
+class Record(NamedTuple):
+    """All that an assessment found. `seen` is the data as the search sees them, with `names`."""
 
-    def gather(part: str, method: str) -> np.ndarray:
-        return np.array([getattr(o, part)[method] for o in outcomes if method in getattr(o, part)])
+    study: Study
+    design: Design
+    shuffles: Sequence[Design]
+    chance: Scores | None
+    outcomes: Sequence[Outcome]
+    seen: Data
+    names: np.ndarray | None
 
-    earned, baselines = gather("scores", "search"), {}
-    scores = design.level(earned)
-    for name in ["chance", *BASELINES]:
-        if len(theirs := gather("scores", name)):
-            theirs, masks = design.level(theirs), gather("supports", name)
-            size = float(masks.sum(axis=1).mean()) if len(masks) else None
-            paired = design.estimate(scores - theirs)
-            baselines[name] = Baseline(design.estimate(theirs)[0], theirs[:, 0], *paired, size)
 
-    searches = [outcome for outcome in outcomes if "search" in outcome.scores]
-    predictions = _predictions(study.data.y, design.trials, searches)
-    supports = gather("supports", "search")
-    scoring, (score, (low, high)) = _scoring_name(study), design.estimate(scores)
-    if scoring in ("accuracy", "balanced_accuracy"):  # folds may agree by luck, as when all score 1
-        least, most = wilson_interval(score, predictions["row"].nunique())
-        low, high = max(min(low, least), 0.0), max(high, most)
-    if isinstance(study.scoring, str | None) and scoring not in _UNBOUNDED:
-        high = min(high, 0.0 if scoring.startswith("neg_") else 1.0)
-    n_folds = design.n_folds
-    null = np.array([_mean(row) for row in gather("scores", "shuffled").reshape(-1, n_folds)])
-    as_high = ~(null < _mean(earned[:n_folds, 0]) - 1e-12)
+def collect(record: Record) -> Assessment:
+    study, design, shuffles, chance, outcomes, seen, names = record
+
+    def tests_of(method: str) -> list[list[Tested]]:
+        return [outcome.tests[method] for outcome in outcomes if method in outcome.tests]
+
+    searches = [tests[0] for tests in tests_of(SEARCH)]
+    judge = Judge(design, design.scores(searches), chance)
+    baselines = {"chance": judge.baseline("chance", chance)} if chance else {}
+    labels = {name: rival.label for name, rival in study.rivals.items()}
+    for name, label in (labels | {name: name for name in study.own}).items():
+        tests = tests_of(name)
+        if len(tests) == len(searches) and np.isfinite((theirs := design.mean_scores(tests)).value):
+            sizes = [t.n_features for each in tests for t in each if t.n_features is not None]
+            size = float(np.mean(sizes)) if sizes else None
+            baselines[name] = judge.baseline(label, theirs, size)
+    winners = tests_of(SINGLE_WINNER)
+    single = judge.baseline("the single winner", design.mean_scores(winners)) if winners else None
+
+    found = [outcome.found for outcome in outcomes if outcome.found]
+    fitted = next((outcome.fitted for outcome in outcomes if outcome.fitted), None)
+    responses = pool([test.responses for test in searches if test.responses is not None])
+    predicted, probabilities = responses["predict"], responses.said.get("predict_proba")
+    metrics = usual_metrics(design, predicted, probabilities)
+    null = _null_scores(shuffles, [tests[0] for tests in tests_of(SHUFFLED)])
     return Assessment(
-        score=score,
-        interval=(low, high),
-        scoring=scoring,
-        search_score=float(np.mean([outcome.search_score for outcome in searches])),
+        score=judge.search.value,
+        interval=judge.interval(judge.search),
+        scoring=design.measure.name,
+        search_score=float(np.mean([each.search_score for each in found])),
         baselines=baselines,
-        p_value=float((1 + as_high.sum()) / (1 + len(null))) if len(null) else None,
-        scores=scores[:, 0],
-        splits=[(trial.train, trial.test) for trial in design.trials],
-        predictions=predictions,
-        recall=_recall(predictions, study) if study.classifier else None,
-        params=[outcome.params for outcome in searches],
-        supports=supports if len(supports) else None,
-        feature_names=_feature_names(study.data.X) if len(supports) else None,
+        p_value=_p_value(null, study, design, searches),
+        scores=judge.search.by_split,
+        pooled=design.pooled,
+        splits=[(split.train, split.test) for split in design.splits],
+        predictions=_predictions(design, predicted, probabilities),
+        positive=design.measure.positive,
+        sensitivity=design.measure.sensitivity,
+        metrics={name: value for name, (value, _) in metrics.items()},
+        metric_intervals={name: interval for name, (_, interval) in metrics.items()},
+        single_winner=single,
+        params=[each.params for each in found],
         permutation_scores=null,
-        search=next((o.search for o in outcomes if o.search is not None), None),
+        data=study.procedure.tied_data,
+        add_final_fit=None if fitted else partial(_with_final_fit, record),
+        seen=seen,
+        search=fitted and _as_given(fitted, study.procedure.name),
+        model=fitted and fitted.model,
+        **({} if names is None else _of_subsets(study, judge, found, fitted, seen, names)),
     )
 
 
-def _finite(values: np.ndarray) -> np.ndarray:
-    return values[np.isfinite(values)]
+def _with_final_fit(record: Record) -> Assessment:
+    final = run_final(record.study, record.design.splits, record.outcomes)
+    return collect(record._replace(outcomes=[*record.outcomes, final]))
 
 
-def _mean(values: np.ndarray) -> float:
-    return float(_finite(values).mean()) if np.isfinite(values).any() else np.nan
+def _of_subsets(
+    study: Study,
+    judge: Judge,
+    found: Sequence[Found],
+    fitted: Fitted | None,
+    seen: Data,
+    names: np.ndarray,
+) -> dict[str, Any]:
+    """The attributes that only a selector's assessment has."""
+    # A step that selects may give a split columns that it does not give on all the rows.
+    places = [np.arange(len(names))] * len(found)
+    all_names = names
+    if any(not np.array_equal(each.names, names) for each in found):
+        all_names = pd.unique(np.concatenate([names, *(each.names for each in found)]))
+        places = [pd.Index(all_names).get_indexer(each.names) for each in found]
+    supports = np.zeros((len(found), len(all_names)), bool)
+    for support, each, place in zip(supports, found, places, strict=True):
+        support[place] = each.support
+    chosen = supports[:, : len(names)].any(axis=0) if fitted is None else fitted.search.support_
+    importances = None
+    if found[0].losses:
+        losses = [
+            {place[at]: row for at, row in each.losses.items()}
+            for each, place in zip(found, places, strict=True)
+        ]
+        importances = rank_features(np.flatnonzero(chosen), names, losses, judge.design, seen)
+    masks = study.procedure.search.mask_space(seen.X)
+    return {
+        "supports": supports,
+        "feature_names": all_names,
+        "kept": np.flatnonzero(masks.kept[masks.bit_of]),
+        "importances": importances,
+        "size_curve": size_curve([each.points for each in found], judge.design, judge.interval),
+    }
 
 
-def _scoring_name(study: Study) -> str:
-    if study.scoring is None:
-        return "accuracy" if study.classifier else "r2"
-    return study.scoring if isinstance(study.scoring, str) else "score"
+def _as_given(fitted: Fitted, name: str) -> Any:
+    return Pipeline([*fitted.steps, (name, fitted.search)]) if fitted.steps else fitted.search
 
 
-def _feature_names(X: Any) -> np.ndarray:
-    names = getattr(X, "columns", None)
-    return np.array([f"x{i}" for i in range(X.shape[1])] if names is None else names, object)
+def _null_scores(shuffles: Sequence[Design], tests: Sequence[Tested]) -> np.ndarray:
+    remaining = iter(tests)
+    return np.array([d.scores(list(islice(remaining, len(d.splits)))).value for d in shuffles])
 
 
-def _predictions(y: np.ndarray, trials: list[Trial], searches: list[JobResult]) -> pd.DataFrame:
-    parts = [
-        pd.DataFrame({"row": trial.test, "repeat": trial.repeat, "fold": trial.fold}).assign(
-            actual=y[trial.test].tolist(), predicted=np.asarray(outcome.predictions).tolist()
-        )
-        for trial, outcome in zip(trials, searches, strict=True)
-    ]
-    return pd.concat(parts).sort_values(["repeat", "row", "fold"], ignore_index=True)
-
-
-def _recall(predictions: pd.DataFrame, study: Study) -> dict[Any, float] | None:
-    if study.data.y.ndim > 1:
+def _p_value(
+    null: np.ndarray, study: Study, design: Design, searches: Sequence[Tested]
+) -> float | None:
+    """Against the first repeat, which is what each shuffle repeats."""
+    if not len(null):
         return None
-    weights = study.data.weights
-    weight = pd.Series(1.0 if weights is None else weights[predictions["row"]], predictions.index)
-    actual = predictions["actual"]
-    right = weight * (actual == predictions["predicted"])
-    return (right.groupby(actual).sum() / weight.groupby(actual).sum()).to_dict()
+    first = Design(study.procedure.tied_data, design.splits[: design.n_folds], design.measure)
+    as_high = ~(null < first.scores(searches[: design.n_folds]).value - 1e-12)
+    return float((1 + as_high.sum()) / (1 + len(null)))
+
+
+def _predictions(
+    design: Design, predicted: np.ndarray, probabilities: np.ndarray | None
+) -> pd.DataFrame:
+    tested, counts = design.tested, [len(split.test) for split in design.splits]
+    columns = {
+        "row": tested.X,
+        "repeat": np.repeat([split.repeat for split in design.splits], counts),
+        "fold": np.repeat([split.fold for split in design.splits], counts),
+        "actual": tested.y.tolist(),
+        "predicted": (predicted.ravel() if predicted.size == len(tested.y) else predicted).tolist(),
+    }
+    if tested.classes is not None and probabilities is not None:
+        labels = tested.classes.tolist()
+        columns |= {f"p_{label}": probabilities[:, at] for at, label in enumerate(labels)}
+    return pd.DataFrame(columns).sort_values(["repeat", "row", "fold"], ignore_index=True)

@@ -1,45 +1,38 @@
-"""Score a model on one test part, and again without each block of its rows."""
+"""How a score varies from one block of test rows to the next."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from functools import cache
-from typing import Any
 
 import numpy as np
 
-from evo.assessment.parts import part, score_on
-from evo.assessment.splits import group_codes
-from evo.objective.data import Data
-from evo.objective.scoring import needs_only_predictions
+from evo.assessment.parts import class_codes, unit_codes
+from evo.objective.data import Data, Indices
 
 N_BLOCKS = 10
-RESPONSES = ("predict", "predict_proba", "predict_log_proba", "decision_function")
+AMPLE_ROWS = 30  # a block with so many rows of each class can be scored by itself
 
 
-def jackknife_scores(model: Any, scorer: Any, test: Data) -> np.ndarray:
-    """Give the score on all rows, then the others. Blocks interleave, as rows may be sorted."""
-    blocks = group_codes(test.groups, len(test.y)) % N_BLOCKS
-    others = [np.flatnonzero(blocks != block) for block in np.unique(blocks)]
-    if needs_only_predictions(scorer):
-        model, test = Remembered(model, test.X), replace(test, X=np.arange(len(test.y)))
-    parts = [test, *(part(test, rows) for rows in others if len(rows))]
-    return np.array([score_on(each, model, scorer) for each in parts])
+def deal_blocks(test: Data) -> Indices:
+    """Deal the groups or rows out to blocks, class by class, so that each class is spread."""
+    units = unit_codes(test)
+    first_rows = np.unique(units, return_index=True)[1]
+    place = np.argsort(class_codes(test)[first_rows], kind="stable").argsort()
+    return place[units] % N_BLOCKS
 
 
-class Remembered:
-    """Stands in for a model, predicts X once, and takes the numbers of rows in its place."""
+def block_scores(
+    score: Callable[[Indices], float], whole: float, blocks: Indices, classes: Indices
+) -> np.ndarray:
+    """A score for each block, from a function that scores the rows at given positions.
 
-    def __init__(self, model: Any, X: Any) -> None:
-        self._model = model
-        self._response = cache(lambda name: np.asarray(getattr(model, name)(X)))
-
-    def __getattr__(self, name: str) -> Any:
-        found = getattr(self._model, name)
-        return self._by_row(name) if name in RESPONSES else found
-
-    def _by_row(self, name: str) -> Callable[[np.ndarray], np.ndarray]:
-        def respond(rows: np.ndarray) -> np.ndarray:
-            return self._response(name)[rows]
-
-        respond.__name__ = name  # by which a scorer knows the kind of response
-        return respond
+    Blocks that are too small to score get Tukey's pseudo-values: what the `whole` score gains
+    from the block, on the scale of a score. For a mean over rows the two are the same.
+    """
+    numbers = np.unique(blocks)
+    if len(numbers) < 2:
+        return np.full(1, np.nan)
+    present = np.unique(classes)
+    counts = [np.bincount(classes[blocks == b], minlength=present[-1] + 1) for b in numbers]
+    if np.min(counts, axis=0)[present].min() >= AMPLE_ROWS:
+        return np.array([score(np.flatnonzero(blocks == b)) for b in numbers])
+    without = np.array([score(np.flatnonzero(blocks != b)) for b in numbers])
+    return whole + (len(numbers) - 1) * (whole - without)

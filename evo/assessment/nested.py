@@ -1,35 +1,31 @@
 """`assess`: nested cross-validation of a whole search."""
 
-import copy
 import warnings
-from collections.abc import Iterator
-from contextlib import nullcontext
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.base import is_classifier
-from sklearn.exceptions import UndefinedMetricWarning
-from sklearn.utils import get_tags, indexable
+from sklearn.base import BaseEstimator
+from sklearn.model_selection import TimeSeriesSplit
 
 from evo.assessment.baselines import BASELINES
-from evo.assessment.collect import Design, collect
-from evo.assessment.planner import Planner, Trial
-from evo.assessment.progress import Board, watch
+from evo.assessment.chance import chance
+from evo.assessment.collect import Record, collect
+from evo.assessment.design import Design
+from evo.assessment.outer import outer_splits, outer_splitter, shuffled_splits
+from evo.assessment.procedure import Procedure, make_procedure
 from evo.assessment.result import Assessment
-from evo.assessment.study import Job, JobResult, Study
-from evo.backends import open_map
+from evo.assessment.running import run_jobs
+from evo.assessment.splits import OrderedSplit
+from evo.assessment.study import FINAL, SEARCH, SHUFFLED, SINGLE_WINNER, Study
 from evo.errors import InputError
+from evo.objective.data import Data
 from evo.search import inputs
-from evo.search.base import GeneticSearchBase
-from evo.search.progress import time_bar
-from evo.search.selector import GeneticSelectorCV
-
-# With more workers than this for each further search, sharing out generations keeps more busy.
-WORKERS_PER_SEARCH = 3
 
 
 def assess(
-    search: Any,
+    search: BaseEstimator,
     X: Any,
     y: Any,
     groups: Any = None,
@@ -38,8 +34,11 @@ def assess(
     n_permutations: int = 0,
     *,
     sample_weight: Any = None,
-    baselines: bool = True,
+    baselines: bool | Mapping[str, BaseEstimator] = True,
     refit: bool = False,
+    positive: Any = None,
+    sensitivity: float | None = None,
+    independent_rows: bool = False,
 ) -> Assessment:
     """Run a search again inside each outer split, and score it on the rows held out.
 
@@ -48,7 +47,8 @@ def assess(
 
     Parameters
     ----------
-    search : GeneticSelectorCV or GeneticSearchCV
+    search : GeneticSelectorCV, GeneticSearchCV, or a Pipeline that ends in one
+        The steps before it are fitted inside each outer split too.
     X : array-like of shape (n_rows, n_features)
     y : array-like of shape (n_rows,)
     groups : array-like of shape (n_rows,), optional
@@ -61,11 +61,18 @@ def assess(
         Run the first repeat so many more times on shuffled labels, for a p-value.
     sample_weight : array-like of shape (n_rows,), optional
         Used in fitting and in scoring.
-    baselines : bool
-        If False, compare with chance only.
+    baselines : bool or dict
+        If False, compare with chance only. A dict of names and estimators adds your own.
     refit : bool
         Also give the final search, as ``result.search``. It is fitted on all the rows or, with
         a single outer split, on that split's training rows.
+    positive : label, optional
+        The positive one of two classes. By default 1 or True beside 0, -1 or False, and else
+        the rarer one.
+    sensitivity : float, optional
+        Set each model's threshold, on its training rows, to find this share of that class.
+    independent_rows : bool
+        Split rows freely even if some are copies of others.
 
     Returns
     -------
@@ -79,82 +86,53 @@ def assess(
     >>> result.baselines["chance"].verdict
     'better'
     """
-    if not isinstance(search, GeneticSearchBase):
-        raise InputError(
-            f"assess takes a GeneticSelectorCV or a GeneticSearchCV, not {type(search).__name__}. "
-            "Put any preprocessing into the search's estimator."
-        )
-    inputs.check_settings(search.get_params(deep=False))
     inputs.check_count("n_repeats", n_repeats, 1, optional=False)
     inputs.check_count("n_permutations", n_permutations, 0, optional=False)
-    selects = isinstance(search, GeneticSelectorCV)
-    X, y = inputs.as_table(X) if selects else indexable(X)[0], inputs.as_target(y)
-    # The default estimator is settled once, since it depends on the labels that it sees.
-    estimator, space = search.resolve(X, y)
-    search = copy.copy(search).set_params(estimator=estimator, param_space=space)
-    if get_tags(estimator).input_tags.pairwise:
-        raise InputError("assess cannot split a precomputed kernel. Give it the features.")
-    data = inputs.make_data(estimator, X, y, groups, sample_weight)
-    seed = inputs.draw_seed(copy.deepcopy(search.random_state or 0))
-    planner = Planner(search, data, 5 if cv is None else cv, seed)
-    trials = [trial for repeat in range(n_repeats) for trial in planner.repeat(repeat)]
-    design = Design(trials)
-    one_split = design.n_folds == 1
-    study = Study(
-        data, estimator, search.scoring, is_classifier(estimator), design.jackknife, baselines
-    )
-    chance = _chance(study, trials)
+    own = _own_baselines(baselines)
+    given = Data(X, y, groups, sample_weight)
+    procedure, seen, names = make_procedure(search, given, positive, sensitivity, independent_rows)
+    cv = outer_splitter(cv, procedure.data)
+    design, shuffles = _designs(procedure, cv, n_repeats, n_permutations)
+    by_chance = chance(procedure.data, design, isinstance(cv, OrderedSplit | TimeSeriesSplit))
 
-    # The longest jobs come first, so that the workers finish together.
-    jobs = [Job("final", planner.final())] if refit and not one_split else []
-    jobs += [Job("search", trial, refit and one_split and trial is trials[0]) for trial in trials]
-    jobs += [Job("shuffled", t) for n in range(n_permutations) for t in planner.permutation(n)]
-    if baselines:
-        methods = [n for n, b in BASELINES.items() if b.applies(search) and not b.after_search]
-        methods.sort(key=_cost, reverse=True)
-        jobs += [Job(method, trial) for method in methods for trial in trials]
-    weights = [_cost(job.method) for job in jobs]
-    bar = time_bar() if search.verbose else nullcontext(lambda fraction: None)
-    with bar as show, watch(weights, show) as board:
-        outcomes = chance + _run(study, jobs, search.n_jobs, board)
+    stock = BASELINES if baselines or baselines == {} else {}
+    rivals = {
+        name: rival
+        for name, rival in stock.items()
+        if name not in own and rival.applies(procedure.search, seen)
+    }
+    study = Study(procedure, design.in_blocks, rivals, own)
+    shuffled = [split for shuffle in shuffles for split in shuffle.splits]
+    outcomes = run_jobs(study, design.splits, shuffled, refit)
     for message, category in dict.fromkeys(w for outcome in outcomes for w in outcome.warnings):
         warnings.warn(message, category, stacklevel=2)
-    return collect(study, design, outcomes)
+    return collect(Record(study, design, shuffles, by_chance, outcomes, seen, names))
 
 
-def _cost(method: str) -> float:
-    return BASELINES[method].cost if method in BASELINES else 1.0
+def _designs(
+    procedure: Procedure, cv: Any, n_repeats: int, n_permutations: int
+) -> tuple[Design, list[Design]]:
+    """The checked design of the assessment, and that of each shuffle of the labels."""
+    data, seed, ties = procedure.data, procedure.seed, procedure.ties
+    splits = outer_splits(cv, data, seed, n_repeats, ties)
+    for split in splits:
+        procedure.check(split)
+    shuffles = []
+    for number in range(n_permutations):
+        again = shuffled_splits(cv, data, seed, number, ties)
+        shuffled = replace(procedure.tied_data, y=again[0].shuffled_y)
+        shuffles.append(Design(shuffled, again, procedure.measure))
+    return Design(procedure.tied_data, splits, procedure.measure), shuffles
 
 
-def _chance(study: Study, trials: list[Trial]) -> list[JobResult]:
-    """Chance costs nothing, and shows before any search whether the scoring can work."""
-    try:
-        outcomes = [study(Job("chance", trial)) for trial in trials]
-    except Exception as error:
-        if not isinstance(study.scoring, str):  # it may need more of a model than predictions
-            return []
-        raise InputError(f"The scoring '{study.scoring}' cannot be used here: {error}") from error
-    undefined = sum(not np.isfinite(outcome.scores["chance"][0]) for outcome in outcomes)
-    message = f"The scoring is not defined on the test rows of {undefined} of the outer splits"
-    if undefined == len(trials):
-        raise InputError(f"{message}: they have too few rows or classes.")
-    if undefined:
-        warnings.warn(f"{message}, which do not count.", UndefinedMetricWarning, stacklevel=3)
-    return outcomes
-
-
-def _run(study: Study, jobs: list[Job], n_jobs: int | None, board: Board) -> list[JobResult]:
-    jobs = [job._replace(beacon=board.beacon(number)) for number, job in enumerate(jobs)]
-    n_searches = sum(_cost(job.method) == 1 for job in jobs)  # they lead the list
-    outcomes: list[JobResult] = []
-
-    def record(results: Iterator[JobResult]) -> None:
-        for outcome in results:
-            board.finish(len(outcomes))
-            outcomes.append(outcome)
-
-    with open_map(n_jobs) as map_:
-        if map_.workers > WORKERS_PER_SEARCH * (n_searches - 1):
-            record(map(study, jobs[:n_searches]))  # each opens a map of its own
-        record(map_(study, jobs[len(outcomes) :]))
-    return outcomes
+def _own_baselines(baselines: Any) -> dict[str, BaseEstimator]:
+    if isinstance(baselines, bool | np.bool_):
+        return {}
+    if not isinstance(baselines, Mapping):
+        raise InputError(f"baselines is True, False or a dict of estimators, not {baselines!r}.")
+    for name, estimator in baselines.items():
+        if not isinstance(name, str) or name in ("chance", SEARCH, SHUFFLED, FINAL, SINGLE_WINNER):
+            raise InputError(f"baselines: {name!r} cannot be a baseline's name.")
+        if isinstance(estimator, type) or not hasattr(estimator, "fit"):
+            raise InputError(f"baselines[{name!r}] must be an estimator, got {estimator!r}.")
+    return dict(baselines)

@@ -1,49 +1,62 @@
-"""The data of an assessment, and fitting and scoring on parts of it."""
+"""Cutting data into parts, and joining them."""
 
+import sys
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 
 from evo.assessment.splits import group_codes
-from evo.objective.data import Data, take
-from evo.objective.estimators import configured, fit
-from evo.objective.quiet import quiet
-from evo.objective.scoring import call_scorer
+from evo.objective.data import Data, Indices, take
 
 
-def part(data: Data, rows: np.ndarray) -> Data:
+def part(data: Data, rows: Indices) -> Data:
     X, y, groups, weights = (take(a, rows) for a in (data.X, data.y, data.groups, data.weights))
     return replace(data, X=X, y=y, groups=groups, weights=weights)
 
 
-def with_columns(data: Data, mask: np.ndarray) -> Data:
-    return replace(data, X=take(data.X, columns=np.flatnonzero(mask)))
+def labels_only(data: Data) -> Data:
+    """The data with each row's position in place of its features, which is cheap to cut."""
+    return replace(data, X=np.arange(len(data.y)))
 
 
-def fit_on(data: Data, estimator: Any, seed: int) -> Any:
-    """Fit a seeded clone."""
-    with quiet:
-        return fit(configured(estimator, {}, seed), data.X, data.y, data.groups, data.weights)
+def stack(tables: list[Any]) -> Any:
+    """The rows of tables of one kind, one table after the other."""
+    first = tables[0]
+    if sparse.issparse(first):
+        return sparse.vstack(tables, format="csr")
+    if isinstance(first, pd.DataFrame):
+        return pd.concat(tables, ignore_index=True)
+    if hasattr(first, "vstack"):  # polars
+        return sys.modules["polars"].concat(tables)
+    return np.concatenate(tables)
 
 
-def score_on(data: Data, model: Any, scorer: Any) -> float:
-    with quiet:  # a small part may lack a class, or score NaN
-        return float(call_scorer(scorer, model, data.X, data.y, data.weights))
+def sample_rows(data: Data, rows: Indices, most: int, seed: int) -> Indices:
+    """At most so many of the rows, in their order, with each class's share kept."""
+    if len(rows) <= most:
+        return rows
+    order = np.random.default_rng(seed).permutation(len(rows))
+    if data.classes is not None:
+        order = order[np.argsort(class_codes(data)[rows][order], kind="stable")]
+    evenly = np.linspace(0, len(rows) - 1, most).astype(int)
+    return rows[np.sort(order[evenly])]
 
 
-def balanced_credits(data: Data, tests: list[np.ndarray]) -> np.ndarray | None:
-    """What a right prediction of each row adds to its fold's score, if a fold lacks a class.
+def class_codes(data: Data) -> Indices:
+    """Each row's position in the classes. The rows of any other target are all of class 0."""
+    if data.classes is None or data.targets is None:
+        return np.zeros(len(data.y), np.intp)
+    return data.targets
 
-    Such a fold's own balanced accuracy ignores the absent class, which flatters a model that
-    misses rare ones. With these credits the folds' mean is the mean recall over all of them.
-    """
-    if data.classes is None or len(tests) == 1:
-        return None
-    codes, tested = group_codes(data.y, len(data.y)), np.concatenate(tests)
-    weights = np.ones(len(codes)) if data.weights is None else data.weights
-    totals = np.bincount(codes[tested], weights[tested], len(data.classes))
-    n_classes = np.count_nonzero(totals)
-    if all(len(set(codes[test])) >= n_classes for test in tests):
-        return None
-    return weights / np.where(totals, totals, 1)[codes] * len(tests) / n_classes
+
+def unit_codes(data: Data) -> Indices:
+    """Number the independent units: the groups, or else the rows."""
+    return group_codes(data.groups, len(data.y))
+
+
+def column_names(X: Any) -> np.ndarray:
+    names = getattr(X, "columns", None)
+    return np.array([f"x{i}" for i in range(X.shape[1])] if names is None else names, object)

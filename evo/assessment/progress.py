@@ -1,4 +1,4 @@
-"""How far a job is, when its searches run in other processes."""
+"""How far an assessment is, by the time that its jobs take in whichever process they run."""
 
 import tempfile
 import threading
@@ -6,53 +6,110 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from statistics import median
+from typing import NamedTuple
+
+from evo.engine.budget import Progress
 
 INTERVAL = 0.25  # seconds between reports
+NEARLY = 0.95  # of a job that has not ended
 
 
 class Beacon:
-    """A search's callback that leaves its progress in a file, where it can.
+    """Leaves a job's start, end and progress in a file, where it can.
 
-    A worker has no other line back before its job ends. One on another host cannot reach
-    the file, so its job counts only once it is done.
+    It is a context around the job, and a callback for its search. A worker has no other line
+    back before its job ends. One on another host cannot reach the file, so its job counts only
+    once it is done.
     """
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._due = 0.0
+        self._started = self._due = 0.0
 
-    def __call__(self, progress: Any) -> None:
-        if time.monotonic() >= self._due:
-            self._due = time.monotonic() + INTERVAL
-            with suppress(OSError):
-                self.path.write_text(str(progress.fraction))
+    def __enter__(self) -> None:
+        self._started = time.time()
+        self._write(0)
+
+    def __call__(self, progress: Progress) -> None:
+        if time.time() >= self._due:
+            self._write(NEARLY * progress.fraction)
+
+    def __exit__(self, *error: object) -> None:
+        self._write(1)
+
+    def _write(self, fraction: float) -> None:
+        now = time.time()
+        self._due = now + INTERVAL
+        with suppress(OSError):
+            self.path.write_text(f"{self._started} {now - self._started} {fraction}")
+
+
+class Guess(NamedTuple):
+    """What is known of a job beforehand. Jobs of one kind take about as long as each other."""
+
+    kind: str
+    cost: float  # in searches
+    seconds: float | None = None  # where a time limit is all that ends it
+
+
+class Signal(NamedTuple):
+    started: float
+    seconds: float
+    fraction: float
 
 
 class Board:
-    """The share of the work that is done, over jobs of the given weights."""
+    """The share of the whole time that is over. What jobs really take overrules the guesses."""
 
-    def __init__(self, folder: Path, weights: Sequence[float]) -> None:
-        self._folder, self._weights = folder, weights
-        self._done = [0.0] * len(weights)
+    def __init__(self, folder: Path, guesses: Sequence[Guess]) -> None:
+        self._folder, self._guesses = folder, guesses
+        self._signals: dict[int, Signal] = {}
+        self._finished: set[int] = set()
 
     def beacon(self, job: int) -> Beacon:
         return Beacon(self._folder / str(job))
 
     def finish(self, job: int) -> None:
-        self._done[job] = 1.0
+        self._finished.add(job)
 
     def fraction(self) -> float:
-        shares = list(self._done)
+        self._read()
+        spent = whole = 0.0
+        for job, seconds in enumerate(self._expected_seconds()):
+            signal = self._signals.get(job)
+            if signal and signal.fraction == 1:
+                spent, whole = spent + signal.seconds, whole + signal.seconds
+            elif job in self._finished:
+                spent, whole = spent + seconds, whole + seconds
+            elif signal:
+                running = time.time() - signal.started
+                spent, whole = spent + running, whole + max(seconds, running / NEARLY)
+            else:
+                whole += seconds
+        return spent / whole if whole else 0.0
+
+    def _read(self) -> None:
         for path in self._folder.iterdir():
-            with suppress(OSError, ValueError):  # it is being written
-                job = int(path.name)
-                shares[job] = max(shares[job], 0.95 * float(path.read_text()))
-        return sum(w * s for w, s in zip(self._weights, shares, strict=True)) / sum(self._weights)
+            known = self._signals.get(job := int(path.name))
+            if not known or known.fraction < 1:
+                with suppress(OSError, TypeError, ValueError):  # it is being written
+                    self._signals[job] = Signal(*map(float, path.read_text().split()))
+
+    def _expected_seconds(self) -> list[float]:
+        paces: dict[str, list[float]] = {}
+        for job, signal in self._signals.items():
+            if signal.fraction:
+                kind = self._guesses[job].kind
+                paces.setdefault(kind, []).append(signal.seconds / signal.fraction)
+        timed = {kind: median(seconds) for kind, seconds in paces.items()}
+        costs = {guess.kind: guess.cost for guess in self._guesses}
+        one_search = sum(timed.values()) / sum(map(costs.__getitem__, timed)) if timed else 1.0
+        return [timed.get(kind, limit or cost * one_search) for kind, cost, limit in self._guesses]
 
 
 @contextmanager
-def watch(weights: Sequence[float], report: Callable[[float], None]) -> Iterator[Board]:
+def watch(guesses: Sequence[Guess], report: Callable[[float], None]) -> Iterator[Board]:
     """Yield a board, and call `report` from a thread with its fraction, which never falls."""
     stopped = threading.Event()
 
@@ -62,7 +119,7 @@ def watch(weights: Sequence[float], report: Callable[[float], None]) -> Iterator
             report(highest := max(highest, board.fraction()))
 
     with tempfile.TemporaryDirectory(prefix="evo-", ignore_cleanup_errors=True) as folder:
-        board = Board(Path(folder), weights)
+        board = Board(Path(folder), guesses)
         thread = threading.Thread(target=relay, daemon=True)
         thread.start()
         try:

@@ -1,12 +1,21 @@
 """What `assess` returns."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from html import escape
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline
 
 from evo.assessment.statistics import stability_index
+from evo.objective.data import Data
+from evo.objective.estimators import last_step
+
+MOST_SHOWN = 10  # features in a notebook
+_number = "{:.4g}".format
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +32,10 @@ class Baseline:
         The 95% interval of the paired difference.
     n_features : float or None
         The mean size of its subsets, if it chooses features.
+    label : str
+        Its name in a sentence.
+    tolerance : float
+        The largest difference that counts as negligible.
     """
 
     score: float
@@ -30,14 +43,33 @@ class Baseline:
     difference: float
     interval: tuple[float, float]
     n_features: float | None = None
+    label: str = field(default="", repr=False)
+    tolerance: float = field(default=0.0, repr=False)
 
     @property
     def verdict(self) -> str:
         """How the search compares with it: "better", "worse" or "unclear"."""
         low, high = self.interval
-        # Equal scores can differ by rounding, and then have next to no spread.
-        rounding = 1e-12 * abs(self.score)
-        return "better" if low > rounding else "worse" if high < -rounding else "unclear"
+        return "better" if low > 0 else "worse" if high < 0 else "unclear"
+
+    @property
+    def about_equal(self) -> bool:
+        """Whether an unclear difference is known to be negligible, rather than poorly measured."""
+        return self.verdict == "unclear" and bool(np.abs(self.interval).max() <= self.tolerance)
+
+    @property
+    def reading(self) -> str:
+        """The verdict in words, such as "about equal" or "too few rows to tell, leans better"."""
+        return read_verdict(self.verdict, self.about_equal, self.difference)
+
+
+def read_verdict(verdict: str, about_equal: bool, difference: float) -> str:
+    if verdict != "unclear":
+        return verdict
+    if about_equal:
+        return "about equal"
+    lean = "" if abs(difference) < 1e-12 else ", leans " + ("better" if difference > 0 else "worse")
+    return f"too few rows to tell{lean}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,26 +86,52 @@ class Assessment:
     search_score : float
         The mean of the searches' own ``best_score_``, which is optimistic.
     baselines : dict of Baseline
-        "chance"; for a selector "all_features", "tree_filter" and "random_subsets", and
-        "tuning_alone" if it is joint; for a search of settings "untuned" and "random_search".
+        "chance", and those of docs/assessment.md that apply.
+    single_winner : Baseline or None
+        Where the search predicts with a committee, its best member alone.
     scores : ndarray of shape (n_splits,)
-        NaN where the scoring is not defined on a split's test rows.
+        Each split's score or, if the score is `pooled`, its contribution.
+    pooled : bool
+        Whether folds were too small to score, so that all predictions were scored together.
     splits : list of (train, test)
         The positions of the rows, repeat after repeat.
     predictions : DataFrame
-        ``row``, ``repeat``, ``fold``, ``actual`` and ``predicted``, for each tested row.
-    recall : dict or None
-        Class -> the share of its tested rows that were predicted right.
+        ``row``, ``repeat``, ``fold``, ``actual``, ``predicted`` and each class's ``p_LABEL``.
+    metrics, metric_intervals : dict
+        The usual metrics of those predictions, with errors as positive numbers.
+    positive, sensitivity
+        The positive one of two classes, and the sensitivity that was asked for; or None.
+    size_curve : list of dict, or None
+        ``score`` and ``interval`` of the best subset of at most ``n_features``, its
+        ``mean_size``, and the F-test's ``filter_score`` and ``filter_interval``.
+    importances : DataFrame or None
+        The chosen features, the most important first: ``feature``, ``importance``,
+        ``frequency``, ``direction``, ``substitutes`` and more.
     params : list of dict
         Each split's ``best_params_``.
     supports : ndarray of shape (n_splits, n_features), or None
         Each split's chosen features.
-    feature_names : ndarray of shape (n_features,), or None
+    feature_names, kept : ndarray or None
+        The names of all features, and the positions of those that every subset had to have.
     p_value : float or None
         How often shuffled labels score as high as the first repeat did.
     permutation_scores : ndarray of shape (n_permutations,)
-    search : fitted search, or None
+    data, seen : Data
+        ``X``, ``y``, ``groups`` and ``weights``: as assessed, and after any pipeline's steps.
+    search : fitted search or pipeline, or None
         The final one, with ``refit=True``.
+    model : estimator or None
+        Its model as plain scikit-learn, with probabilities and the threshold. It takes the
+        chosen columns.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from evo import GeneticSelectorCV, assess
+    >>> search = GeneticSelectorCV(max_features=2, max_evaluations=10)
+    >>> result = assess(search, *load_iris(return_X_y=True), cv=2, baselines=False)
+    >>> [point["n_features"] for point in result.size_curve][-1], result.metrics["roc_auc"] > 0.9
+    (2, True)
     """
 
     score: float
@@ -83,25 +141,84 @@ class Assessment:
     baselines: dict[str, Baseline]
     p_value: float | None
     scores: np.ndarray = field(repr=False)
+    pooled: bool = field(repr=False)
     splits: list[tuple[np.ndarray, np.ndarray]] = field(repr=False)
     predictions: pd.DataFrame = field(repr=False)
-    recall: dict[Any, float] | None = field(repr=False)
+    positive: Any = field(repr=False)
+    sensitivity: float | None = field(repr=False)
+    metrics: dict[str, float] = field(repr=False)
+    metric_intervals: dict[str, tuple[float, float]] = field(repr=False)
+    single_winner: Baseline | None = field(repr=False)
     params: list[dict[str, Any]] = field(repr=False)
-    supports: np.ndarray | None = field(repr=False)
-    feature_names: np.ndarray | None = field(repr=False)
     permutation_scores: np.ndarray = field(repr=False)
+    data: Data = field(repr=False)
+    seen: Data = field(repr=False)
     search: Any = field(repr=False)
+    model: BaseEstimator | None = field(repr=False)
+    add_final_fit: Callable[[], "Assessment"] | None = field(repr=False)
+    supports: np.ndarray | None = field(default=None, repr=False)
+    feature_names: np.ndarray | None = field(default=None, repr=False)
+    kept: np.ndarray | None = field(default=None, repr=False)
+    importances: pd.DataFrame | None = field(default=None, repr=False)
+    size_curve: list[dict[str, Any]] | None = field(default=None, repr=False)
 
     def __str__(self) -> str:
-        low, high = self.interval
-        head = f"{self.scoring} on unseen rows: {self.score:.4g} ({low:.4g} to {high:.4g})"
+        return f"{self._head()}\n{self._comparisons().to_string(float_format=_number)}"
+
+    def _repr_html_(self) -> str:
+        tables = [self._comparisons()]
+        if self.metrics:
+            rows = {name: (v, *self.metric_intervals[name]) for name, v in self.metrics.items()}
+            tables.append(pd.DataFrame(rows, index=["value", "low", "high"]).T)
+        if self.importances is not None:
+            columns = ["importance", "direction", "frequency"]
+            tables.append(self.importances.set_index("feature")[columns].head(MOST_SHOWN))
+        # A notebook would set text between dollar signs as mathematics.
+        parts = "".join(table.to_html(float_format=_number, border=0) for table in tables)
+        head = f"<p><strong>{escape(self._head())}</strong></p>"
+        return f'<div class="tex2jax_ignore mathjax_ignore">{head}{parts}</div>'
+
+    def with_final_fit(self) -> "Assessment":
+        """This assessment as ``refit=True`` gives it. The final search runs if it has not yet."""
+        return self.add_final_fit() if self.add_final_fit else self
+
+    def _head(self) -> str:
+        low, high = map(_number, self.interval)
+        head = f"{self.scoring} on unseen rows: {_number(self.score)} ({low} to {high})"
+        return head if self.positive is None else f"{head}; the positive class is {self.positive}"
+
+    def _comparisons(self) -> pd.DataFrame:
         rows = {
-            name: (baseline.score, baseline.difference, *baseline.interval, baseline.verdict)
+            name: (baseline.score, baseline.difference, *baseline.interval, baseline.reading)
             for name, baseline in self.baselines.items()
         }
         columns = ["score", "difference", "low", "high", "verdict"]
-        table = pd.DataFrame.from_dict(rows, orient="index", columns=columns)
-        return f"{head}\n{table.to_string(float_format='{:.4g}'.format)}"
+        return pd.DataFrame.from_dict(rows, orient="index", columns=columns)
+
+    @property
+    def final_search(self) -> Any:
+        """The search in `search`, which may be a pipeline."""
+        return last_step(self.search)[1]
+
+    @property
+    def steps(self) -> list[tuple[str, Any]]:
+        """The fitted steps before the final search."""
+        return self.search.steps[:-1] if isinstance(self.search, Pipeline) else []
+
+    @property
+    def recall(self) -> dict[Any, float] | None:
+        """Class -> the share of its tested rows that were predicted right."""
+        if self.data.classes is None:
+            return None
+        actual, weights = self.predictions["actual"], self.weights
+        right = weights * (actual == self.predictions["predicted"])
+        return (right.groupby(actual).sum() / weights.groupby(actual).sum()).to_dict()
+
+    @property
+    def weights(self) -> pd.Series:
+        """The weight of each row of `predictions`."""
+        given, rows = self.data.weights, self.predictions["row"]
+        return pd.Series(1.0 if given is None else given[rows], rows.index)
 
     @property
     def gap(self) -> float:
@@ -115,5 +232,8 @@ class Assessment:
 
     @property
     def stability(self) -> float | None:
-        """Nogueira's index of the chosen subsets; see `stability_index`."""
-        return None if self.supports is None else stability_index(self.supports)
+        """Nogueira's index of the subsets, without the kept columns; see `stability_index`."""
+        if self.supports is None or self.kept is None:
+            return None
+        searched = np.delete(self.supports, self.kept, axis=1)
+        return stability_index(searched) if searched.size else np.nan

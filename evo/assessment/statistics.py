@@ -1,4 +1,4 @@
-"""Intervals for scores, and the stability of a selection."""
+"""The margin of a mean over splits, and the stability of a selection."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,24 +13,10 @@ def corrected_margin(scores: np.ndarray, test_to_train: float) -> float:
     The variance of the mean is (1/J + n_test/n_train) s²: Nadeau and Bengio, "Inference for the
     generalization error", 2003.
     """
-    return _margin(scores, 1 / max(len(scores), 1) + test_to_train)
-
-
-def jackknife_margin(scores: np.ndarray) -> float:
-    """Half the interval for one test score, from B scores that each leave out a block of rows."""
-    return _margin(scores, (len(scores) - 1) ** 2 / max(len(scores), 1))
-
-
-def wilson_interval(share: float, n_rows: int) -> tuple[float, float]:
-    """The doubt that counting so many rows leaves by itself."""
-    return stats.binomtest(round(share * n_rows), n_rows).proportion_ci(CONFIDENCE, "wilson")
-
-
-def _margin(scores: np.ndarray, variance_factor: float) -> float:
     if len(scores) < 2:
         return np.nan
     t = stats.t.ppf((1 + CONFIDENCE) / 2, len(scores) - 1)
-    return float(t * np.sqrt(variance_factor * np.var(scores, ddof=1)))
+    return float(t * np.sqrt((1 / len(scores) + test_to_train) * np.var(scores, ddof=1)))
 
 
 def stability_index(supports: ArrayLike) -> float:

@@ -1,121 +1,165 @@
 """The jobs of an assessment: one method on one outer split, safe to run anywhere, or twice."""
 
 import warnings
+from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.base import clone
-from sklearn.metrics import check_scoring
+from sklearn.base import BaseEstimator
 
-from evo.assessment.baselines import BASELINES, Contest
-from evo.assessment.chance import guessers
-from evo.assessment.jackknife import jackknife_scores
-from evo.assessment.parts import fit_on, part, score_on, with_columns
-from evo.assessment.planner import Trial
+from evo.assessment.baselines import Rival
+from evo.assessment.calibration import usable_model
+from evo.assessment.importance import Losses, measure_losses
+from evo.assessment.outer import OuterSplit
+from evo.assessment.procedure import Procedure, Steps, output_names
 from evo.assessment.progress import Beacon
-from evo.objective.data import Data
-from evo.search.inputs import as_list
+from evo.assessment.responses import Responses
+from evo.assessment.size_curve import Point, score_sizes
+from evo.assessment.trial import Tested, Trial
+from evo.errors import RunError
+from evo.objective.quiet import quiet
+
+# What a job can run beside the baselines: the search, in three roles.
+SEARCH, SHUFFLED, FINAL = "search", "shuffled search", "final search"
+SINGLE_WINNER = "single winner"
+
+
+class BaselineWarning(UserWarning):
+    """A stock baseline could not run on these data."""
 
 
 class Job(NamedTuple):
-    method: str  # of `Study`
-    trial: Trial
-    keep_search: bool = False
+    method: str
+    split: OuterSplit
+    keeps_model: bool = False
+    limits: Mapping[str, Any] = {}  # of the search, in place of its own
     beacon: Beacon | None = None
 
 
-@dataclass
-class JobResult:
-    """What a job found. A method's scores are its test score, then any of the jackknife."""
+class Fitted(NamedTuple):
+    """A fitted procedure, and its model as plain scikit-learn."""
 
-    scores: dict[str, np.ndarray] = field(default_factory=dict)
-    supports: dict[str, np.ndarray] = field(default_factory=dict)
-    predictions: Any = None
-    search_score: float = np.nan
-    params: dict[str, Any] = field(default_factory=dict)
-    search: Any = None
+    steps: Steps
+    search: Any
+    model: BaseEstimator
+
+
+@dataclass
+class Found:
+    """What the search of one outer split chose, and what is known of that choice."""
+
+    params: dict[str, Any]
+    search_score: float
+    n_evaluations: int
+    out_of_time: bool
+    names: np.ndarray = field(default_factory=lambda: np.empty(0))  # of its columns
+    support: np.ndarray | None = None
+    points: dict[int, Point] = field(default_factory=dict)
+    losses: Losses = field(default_factory=dict)
+
+
+@dataclass
+class Outcome:
+    """What a job gives: the tests of each method that it ran, and more if it ran the search."""
+
+    tests: dict[str, list[Tested]] = field(default_factory=dict)
+    found: Found | None = None
+    fitted: Fitted | None = None
     warnings: list[tuple[str, type[Warning]]] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """Runs jobs. Only `_scores` and the predictions ever see a trial's test rows."""
+    """Runs jobs. `own` are the user's baselines, which get the columns as they were given."""
 
-    data: Data
-    estimator: Any
-    scoring: Any
-    classifier: bool
-    jackknife: bool
-    baselines: bool
+    procedure: Procedure
+    in_blocks: bool
+    rivals: dict[str, Rival]
+    own: dict[str, BaseEstimator]
 
-    def __call__(self, job: Job) -> JobResult:
+    def __call__(self, job: Job) -> Outcome:
         # Collected, to be given once each and by the caller's process.
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
-            run = self.baseline if job.method in BASELINES else getattr(self, job.method)
-            outcome = run(job)
+            with job.beacon or nullcontext():
+                outcome = self._run(job)
         outcome.warnings = list(dict.fromkeys((str(w.message), w.category) for w in caught))
         return outcome
 
-    def search(self, job: Job) -> JobResult:
-        trial, search = job.trial, self._fit_search(job)
-        outcome = JobResult({"search": self._scores(search, trial)})
-        outcome.predictions = search.predict(part(self.data, trial.test).X)
-        outcome.search_score, outcome.params = search.best_score_, search.best_params_
-        outcome.search = search if job.keep_search else None
-        if hasattr(search, "support_"):
-            outcome.supports["search"] = search.support_
-        for name, baseline in BASELINES.items():
-            if self.baselines and baseline.after_search and baseline.applies(search):
-                theirs = self.baseline(Job(name, trial), search)
-                outcome.scores |= theirs.scores
-                outcome.supports |= theirs.supports
+    def _run(self, job: Job) -> Outcome:
+        if job.method in self.own:
+            trial = self.procedure.raw_trial(job.split, self.in_blocks)
+            return Outcome(
+                {job.method: [trial.refit(trial.refitter(self.own[job.method], fast=False))]}
+            )
+        trial, steps = self.procedure.trial(job.split, self.in_blocks and job.method != SHUFFLED)
+        trial = replace(trial, beacon=job.beacon)
+        if job.method in self.rivals:
+            return Outcome(self._baseline(job.method, trial))
+
+        search = trial.search
+        own_limits = {name: getattr(search, name) for name in job.limits}
+        trial.run_search(search.set_params(**job.limits)).set_params(**own_limits)
+        if job.method == SHUFFLED:
+            model = usable_model(trial) if trial.measure.sensitivity else search
+            return Outcome({SHUFFLED: [_test_search(trial, model)]})
+        model = usable_model(trial)
+        with quiet:
+            outcome = Outcome() if job.method == FINAL else self._examine(trial, model, steps)
+        outcome.fitted = Fitted(steps, search, model) if job.keeps_model else None
         return outcome
 
-    def final(self, job: Job) -> JobResult:
-        return JobResult(search=self._fit_search(job))
+    def _baseline(self, name: str, trial: Trial) -> dict[str, list[Tested]]:
+        """A stock baseline that cannot run on these data must not cost the user the search."""
+        try:
+            tests = self.rivals[name].run(trial)
+        except RunError:  # such as a full disk, which resuming can mend
+            raise
+        except Exception as error:
+            message = f"The baseline '{name}' is left out, as it failed with {error!r}"
+            warnings.warn(message, BaselineWarning, stacklevel=1)
+            return {}
+        return {name: tests if isinstance(tests, list) else [tests]}
 
-    def shuffled(self, job: Job) -> JobResult:
-        study = replace(self, data=replace(self.data, y=job.trial.shuffled_y), jackknife=False)
-        return JobResult({"shuffled": study._scores(study._fit_search(job), job.trial)})
+    def _examine(self, trial: Trial, model: BaseEstimator, steps: Steps) -> Outcome:
+        """Test a fitted search, and all that follows from its choice."""
+        search = trial.search
+        tests = {SEARCH: [_with_predictions(_test_search(trial, model), trial, model)]}
+        if hasattr(search, "ensemble_"):
+            tests[SINGLE_WINNER] = [trial.fit(search.best_estimator_)]
+        out_of_time = search.stopped_by_ == "max_time"
+        found = Found(search.best_params_, search.best_score_, search.n_evaluations_, out_of_time)
+        for name, rival in self.rivals.items():
+            if rival.follows_search:
+                tests |= self._baseline(name, trial)
+        if hasattr(search, "support_"):
+            found.support = search.support_
+            found.names = output_names(steps, self.procedure.data.X, trial.data.X)
+            found.points = score_sizes(trial, with_filter=bool(self.rivals))
+            if trial.data.targets is not None:
+                found.losses = measure_losses(trial, model)
+        return Outcome(tests, found)
 
-    def chance(self, job: Job) -> JobResult:
-        ways = guessers(part(self.data, job.trial.train), self.scoring, self.classifier)
-        scores = [np.mean([self._scores(m, job.trial) for m in way], axis=0) for way in ways]
-        return JobResult({"chance": max(scores, key=lambda scores: scores[0])})
 
-    def baseline(self, job: Job, winner: Any = None) -> JobResult:
-        trial = job.trial
-        contest = Contest(
-            trial.search if winner is None else winner,
-            part(self.data, trial.train),
-            trial.fold,
-            lambda search: self._scores(self._fit_search(job, search), trial),
-            lambda estimator, mask: self._refit(estimator, trial, mask),
-        )
-        scores, mask = BASELINES[job.method].run(contest)
-        return JobResult({job.method: scores}, {} if mask is None else {job.method: mask})
+def _test_search(trial: Trial, model: BaseEstimator) -> Tested:
+    """The search predicts by itself, unless its model was given a threshold."""
+    support = getattr(trial.search, "support_", None)
+    if trial.measure.sensitivity:
+        return trial.test(model, trial.test_X(support), support)
+    return trial.test(trial.search, trial.test_X(), support)
 
-    def _fit_search(self, job: Job, other: Any = None) -> Any:
-        search, train = (
-            clone(job.trial.search if other is None else other),
-            part(self.data, job.trial.train),
-        )
-        own = {"callbacks": search.callbacks, "verbose": search.verbose}
-        search.set_params(callbacks=[*as_list(search.callbacks), job.beacon], verbose=0)
-        search.fit(train.X, train.y, groups=train.groups, sample_weight=train.weights)
-        return search.set_params(**own)
 
-    def _refit(self, estimator: Any, trial: Trial, mask: np.ndarray | None = None) -> np.ndarray:
-        study = self if mask is None else replace(self, data=with_columns(self.data, mask))
-        model = fit_on(part(study.data, trial.train), estimator, trial.search.random_state)
-        return study._scores(model, trial)
-
-    def _scores(self, model: Any, trial: Trial) -> np.ndarray:
-        scorer, test = check_scoring(model, self.scoring), part(self.data, trial.test)
-        if trial.credits is not None:
-            return np.array([trial.credits @ (model.predict(test.X) == test.y)])
-        if self.jackknife:
-            return jackknife_scores(model, scorer, test)
-        return np.array([score_on(test, model, scorer)])
+def _with_predictions(tested: Tested, trial: Trial, model: BaseEstimator) -> Tested:
+    """Complete a search's responses, to hold its predictions and any probabilities."""
+    X = trial.test_X(getattr(trial.search, "support_", None))
+    responses = Responses(model, X, trial.data.classes)
+    said = responses.said = tested.responses.said if tested.responses else {}
+    if "predict" not in said:
+        by_threshold = trial.measure.sensitivity
+        said["predict"] = model.predict(X) if by_threshold else trial.search.predict(trial.test_X())
+    if trial.data.classes is not None and hasattr(model, "predict_proba"):
+        said["predict_proba"] = responses["predict_proba"]
+        said.pop("decision_function", None)  # its scale differs from split to split
+    return replace(tested, responses=responses.keep())

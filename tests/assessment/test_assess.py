@@ -12,7 +12,6 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import balanced_accuracy_score, recall_score
 from sklearn.model_selection import (
     KFold,
-    LeaveOneOut,
     PredefinedSplit,
     StratifiedKFold,
     cross_val_predict,
@@ -24,7 +23,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from evo import GeneticSearchCV, GeneticSelectorCV, Real, assess
-from evo.assessment import OrderedSplit, nested
+from evo.assessment import OrderedSplit, running
 from evo.errors import InputError
 
 WINE = load_wine(return_X_y=True)
@@ -75,7 +74,7 @@ def test_tuning_is_weighted_and_has_its_own_baselines():
     X, y = load_diabetes(return_X_y=True, as_frame=True)
     weights = np.random.default_rng(0).exponential(size=len(y))
     result = assess(tuner(), X, y, sample_weight=weights, cv=3)
-    assert list(result.baselines) == ["chance", "untuned", "random_search"]
+    assert list(result.baselines) == ["chance", "untuned", "boosting", "random_search"]
     assert result.stability is result.recall is result.search is None
     for number, (train, test) in enumerate(result.splits):
         for scores, params in (
@@ -94,7 +93,7 @@ def test_tuning_is_weighted_and_has_its_own_baselines():
         (0.3, 3),
         (OrderedSplit(fraction=0.3), OrderedSplit(2)),
         ([(range(40), range(40, 60))], PredefinedSplit(np.arange(60) // 2 % 3)),
-        ([(range(20, 60), range(20))], list(KFold(4).split(range(60)))),
+        ([(range(20, 60), range(20))], list(KFold(5).split(range(60)))),
     ],
 )
 def test_nothing_of_a_test_row_reaches_a_search_or_a_baseline(outer, inner):
@@ -155,7 +154,7 @@ def test_workers_and_checkpoints_change_nothing(tmp_path, monkeypatch):
     np.testing.assert_equal(run(n_jobs=2, checkpoint=tmp_path), serial)
     entries = sorted(tmp_path.iterdir())
     assert len(entries) == 5  # two folds, two shuffled folds and the final search
-    monkeypatch.setattr(nested, "WORKERS_PER_SEARCH", 0)  # the searches run in turn
+    monkeypatch.setattr(running, "WORKERS_PER_SEARCH", 0)  # the searches run in turn
     np.testing.assert_equal(run(n_jobs=2), serial)
     np.testing.assert_equal(run(checkpoint=tmp_path), serial)
     assert sorted(tmp_path.iterdir()) == entries
@@ -245,7 +244,7 @@ class NeverFitted(ClassifierMixin, BaseEstimator):
         ({}, {"cv": KFold(3), "groups": np.arange(178) % 9}, "group '0' on both sides"),
         ({}, {"cv": OrderedSplit()}, "class '0' alone"),
         ({"scoring": "f1"}, {}, "'f1' cannot be used"),
-        ({"scoring": "r2"}, {"cv": LeaveOneOut()}, "not defined"),
+        ({"scoring": "r2"}, {"cv": [(range(1, 178), [0])]}, "not defined"),
         ({"cv": [([0, 1], [2])]}, {"cv": [(range(3, 178), range(3))]}, "none of its splits"),
     ],
 )

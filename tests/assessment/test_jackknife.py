@@ -1,42 +1,20 @@
 import numpy as np
 import pytest
-from sklearn.datasets import load_breast_cancer, load_diabetes, load_iris
-from sklearn.linear_model import Ridge
-from sklearn.metrics import get_scorer
-from sklearn.naive_bayes import GaussianNB
-from sklearn.svm import SVC
 
-from evo.assessment.jackknife import jackknife_scores
+from evo.assessment.jackknife import block_scores, deal_blocks
 from evo.objective.data import Data
 
 
-@pytest.mark.parametrize(
-    ("load", "model", "scoring"),
-    [
-        (load_breast_cancer, SVC(), "roc_auc"),
-        (load_breast_cancer, GaussianNB(), "roc_auc"),
-        (load_breast_cancer, GaussianNB(), "neg_brier_score"),
-        (load_iris, GaussianNB(), "neg_log_loss"),
-        (load_iris, SVC(), "f1_macro"),
-        (load_diabetes, Ridge(), "r2"),
-    ],
-)
-def test_scores_equal_those_of_predicting_each_part(load, model, scoring):
-    X, y = load(return_X_y=True)
-    model, scorer = model.fit(X, y), get_scorer(scoring)
-    parts = [np.arange(len(y)) % 10 != block for block in range(-1, 10)]
-    expected = [scorer(model, X[rows], y[rows]) for rows in parts]
-    assert jackknife_scores(model, scorer, Data(X, y)) == pytest.approx(expected)
+@pytest.mark.parametrize("n_rows", [20, 400])
+def test_a_blocks_score_of_a_mean_is_its_own_mean(n_rows):
+    values, blocks = np.random.default_rng(0).normal(size=n_rows), np.arange(n_rows) % 10
+    scores = block_scores(lambda rows: values[rows].mean(), values.mean(), blocks, 0 * blocks)
+    assert scores == pytest.approx(values.reshape(-1, 10).mean(axis=0))
 
 
-def test_the_model_predicts_once():
-    calls = []
-
-    class Counting(Ridge):
-        def predict(self, X):
-            calls.append(len(X))
-            return super().predict(X)
-
-    X, y = load_diabetes(return_X_y=True)
-    jackknife_scores(Counting().fit(X, y), get_scorer("r2"), Data(X, y))
-    assert calls == [len(y)]
+def test_blocks_keep_groups_whole_and_spread_a_rare_class():
+    groups = np.arange(300) // 3
+    y = (groups % 10 == 0).astype(int)  # dealt in their order, these would share one block
+    blocks = deal_blocks(Data(None, y, groups, None, np.array([0, 1])))
+    assert (blocks.reshape(-1, 3).std(axis=1) == 0).all()
+    assert list(np.bincount(blocks, y)) == [3] * 10

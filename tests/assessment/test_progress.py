@@ -3,19 +3,46 @@ from types import SimpleNamespace
 
 import pytest
 
-from evo.assessment.progress import watch
+from evo.assessment.progress import Board, Guess, watch
 from evo.search import progress
 from evo.search.progress import time_bar
 
 
-def test_running_and_finished_tasks_add_up_by_weight():
+def board_at(folder, monkeypatch, guesses):
+    """A board, and a clock to set."""
+    clock = SimpleNamespace(now=0, time=lambda: clock.now)
+    monkeypatch.setattr("evo.assessment.progress.time", clock)
+    return Board(folder, guesses), clock
+
+
+def test_a_baselines_measured_time_overrules_the_guess(tmp_path, monkeypatch):
+    search, trees = Guess("search", 1), Guess("trees", 0.1)
+    board, clock = board_at(tmp_path, monkeypatch, [trees, search, search, trees])
+    with board.beacon(0):
+        clock.now = 30  # as long as a search, it turns out
+    with (beacon := board.beacon(1)):
+        clock.now = 45
+        beacon(SimpleNamespace(fraction=0.5))
+        assert board.fraction() == pytest.approx(45 / 120, abs=0.02)
+
+
+def test_under_a_time_limit_the_searches_count_before_they_report(tmp_path, monkeypatch):
+    search, trees = Guess("search", 1, seconds=100), Guess("trees", 0.1)
+    board, clock = board_at(tmp_path, monkeypatch, [trees, search, search, trees])
+    with board.beacon(0):
+        clock.now = 1
+    with board.beacon(1):
+        clock.now = 20
+        assert board.fraction() == pytest.approx(20 / 202)
+
+
+def test_jobs_on_other_hosts_count_when_they_end():
     reports = queue.Queue()
-    with watch([1, 1, 2], reports.put) as board:
+    with watch([Guess("a", 1), Guess("b", 3)], reports.put) as board:
         board.finish(0)
-        board.beacon(2)(SimpleNamespace(fraction=0.5))
-        while (fraction := reports.get(timeout=30)) < 0.3:
+        while not (fraction := reports.get(timeout=30)):
             pass
-    assert fraction == pytest.approx(0.5, abs=0.02)
+    assert fraction == pytest.approx(0.25)
     assert list(reports.queue)[-1] == 1
 
 

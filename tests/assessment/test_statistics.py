@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evo.assessment.statistics import corrected_margin, jackknife_margin, stability_index
+from evo.assessment.statistics import corrected_margin, stability_index
 
 
 @pytest.mark.parametrize(
@@ -33,10 +33,3 @@ def test_overlap_widens_the_interval_of_five_folds_by_half():
     scores = np.array([0.8, 0.9, 0.85, 0.7, 0.95])
     naive = stats.t.interval(0.95, 4, scale=stats.sem(scores))[1]
     assert corrected_margin(scores, 1 / 4) == pytest.approx(1.5 * naive)
-
-
-def test_the_jackknife_of_a_mean_is_its_t_interval():
-    values = np.random.default_rng(0).normal(size=10)
-    left_out = np.array([np.delete(values, i).mean() for i in range(10)])
-    expected = stats.t.interval(0.95, 9, scale=stats.sem(values))[1]
-    assert jackknife_margin(left_out) == pytest.approx(expected)

@@ -1,0 +1,54 @@
+"""Baselines that rank the features, and give the search's model the best of them."""
+
+import numpy as np
+
+from evo.assessment.refitting import Mask, Refitter
+from evo.assessment.trial import Tested, Trial
+from evo.method.encoding import encode
+from evo.method.rankings import Ranker
+from evo.objective.estimators import configured
+from evo.space import MaskSpace
+
+N_TREES, N_SIZES = 100, 10
+
+
+def tree_filter(trial: Trial) -> Tested:
+    """Keep the features that extremely randomised trees rank highest.
+
+    Their number is chosen by cross-validation among geometric steps, with the ranking made
+    anew inside each fold.
+    """
+    sample, masks, seed = trial.on_sample(), trial.masks, trial.split.seed
+    train, estimator = sample.train, trial.search.estimator
+    encoded = encode(train.X)
+    fewest = min(max(masks.min_features, 2), masks.max_features)
+    sizes = np.unique(np.geomspace(fewest, masks.max_features, N_SIZES).round().astype(int))
+
+    def subsets(rows: np.ndarray) -> list[Mask]:
+        merits = Ranker(train, encoded, rows, seed).forest(N_TREES)
+        return [top_features(masks, merits, size) for size in sizes]
+
+    refitter = Refitter(estimator, {}, train, sample.inner, trial.measure, seed, trial.search.fast)
+    scores = [
+        [refitter.score(fold, support) for support in subsets(rows)]
+        for fold, (rows, _) in enumerate(sample.inner)
+    ]
+    means = np.mean(scores, axis=0)
+    if np.isnan(means).all():
+        raise ValueError("The model failed on every number of features.")
+    return trial.fit(estimator, subsets(np.arange(len(train.y)))[np.nanargmax(means)])
+
+
+def same_size_filter(trial: Trial) -> Tested:
+    """The search's settings and number of features, with the features that an F-test prefers."""
+    support = top_features(trial.masks, trial.f_test, int(trial.search.support_.sum()))
+    if trial.is_long:  # a variant would learn from a sample only
+        winner = configured(trial.search.estimator, trial.search.best_params_, trial.split.seed)
+        return trial.fit(winner, support)
+    return trial.variant(support, trial.search.best_params_)
+
+
+def top_features(masks: MaskSpace, merits: np.ndarray, size: int) -> Mask:
+    """The valid subset of about `size` columns with the highest merits. Groups go by their mean."""
+    order = np.argsort(-np.bincount(masks.bit_of, merits) / masks.widths, kind="stable")
+    return masks.top(order, size)[masks.bit_of]

@@ -1,0 +1,81 @@
+"""Baselines that use the search's own model, without its genetic algorithm."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from evo.assessment.trial import Tested, Trial
+from evo.engine.toolboxes import random_toolbox
+from evo.models import RECIPES, recipe_of
+from evo.objective.estimators import configured
+from evo.search.tuner import GeneticSearchCV
+
+N_RANDOM_SUBSETS, N_RANDOM_SUBSETS_IF_LONG = 10, 3
+N_TUNINGS = 20  # few, as a fit on all of a wide table is slow
+_SHARED = (
+    "estimator",
+    "param_space",
+    "cv",
+    "max_time",
+    "fast",
+    "racing",
+    "checkpoint",
+    "random_state",
+)
+
+
+def chooses_model(search: Any) -> bool:
+    """Whether the model is left to the search, so that there is no model as given."""
+    return recipe_of(search.estimator) is RECIPES.get("auto")
+
+
+def untuned(trial: Trial) -> Tested:
+    return trial.fit(trial.search.estimator)
+
+
+def all_features(trial: Trial) -> Tested:
+    if chooses_model(trial.search):
+        return tuned(trial)
+    return replace(untuned(trial), n_features=trial.data.X.shape[1])
+
+
+def tuned(trial: Trial) -> Tested:
+    """All features, or the gain from tuning would pass for a gain from selection."""
+    tuner = GeneticSearchCV(**{name: getattr(trial.search, name) for name in _SHARED})
+    tested = _winner(trial, tuner, max_evaluations=_n_tunings(trial))
+    return replace(tested, n_features=trial.data.X.shape[1])
+
+
+def kept_alone(trial: Trial) -> Tested:
+    kept = trial.masks.kept[trial.masks.bit_of]
+    if not trial.search.param_space:
+        return trial.fit(trial.search.estimator, kept)
+    limits = {"min_features": 1, "max_features": int(kept.sum())}
+    return _winner(trial, trial.search, max_evaluations=_n_tunings(trial), **limits)
+
+
+def random_search(trial: Trial) -> Tested:
+    return _winner(trial, trial.search, toolbox=random_toolbox)
+
+
+def random_subsets(trial: Trial) -> list[Tested]:
+    masks, size = trial.masks, int(trial.search.support_.sum())
+    rng = np.random.default_rng([trial.split.seed, trial.split.fold])
+    count = N_RANDOM_SUBSETS_IF_LONG if trial.is_long else N_RANDOM_SUBSETS
+    draws = [masks.top(rng.permutation(masks.n_bits), size) for _ in range(count)]
+    return [trial.variant(bits[masks.bit_of], trial.search.best_params_) for bits in draws]
+
+
+def _n_tunings(trial: Trial) -> int:
+    return min(trial.search.max_evaluations or N_TUNINGS, N_TUNINGS)
+
+
+def _winner(trial: Trial, search: Any, **settings: Any) -> Tested:
+    """Run another search on the training rows, and test its single winner."""
+    plain = {"scoring": trial.measure.scoring, "refit": False, "n_members": 1, "start": None}
+    settings |= {name: plain[name] for name in plain.keys() & search.get_params(deep=False)}
+    search = trial.run_search(clone(search).set_params(**settings))
+    winner = configured(search.estimator, search.best_params_, trial.split.seed)
+    return trial.fit(winner, getattr(search, "support_", None))

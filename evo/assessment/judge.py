@@ -1,0 +1,33 @@
+"""Give scores their intervals, and set a search against its baselines."""
+
+from evo.assessment.design import Design, Scores
+from evo.assessment.intervals import Interval, footing_of, scale_of
+from evo.assessment.result import Baseline
+
+NEGLIGIBLE = 0.05  # of the way from chance to a perfect score
+
+
+class Judge:
+    """Knows the search's scores, and chance's where a scorer gave them."""
+
+    def __init__(self, design: Design, search: Scores, chance: Scores | None) -> None:
+        measure = design.measure
+        self.design, self.search, self.chance = design, search, chance
+        lead = abs(search.value - chance.value) if chance else 0
+        rests_on = footing_of(measure.name, design.tested, measure.positive)
+        self.scale = scale_of(measure.name, rests_on, search.value, lead, measure.classifies)
+        best = search.value if self.scale.best is None else self.scale.best
+        self.tolerance = NEGLIGIBLE * abs(best - (chance.value if chance else 0))
+
+    def interval(self, scores: Scores) -> Interval:
+        low, high = self.scale.interval(scores.value, self.design.margin(scores))
+        return float(low), float(high)
+
+    def baseline(self, label: str, theirs: Scores, n_features: float | None = None) -> Baseline:
+        lead = self.search - theirs
+        margin = max(self.design.margin(lead), self.scale.least_margin(self.search.value))
+        low, high = lead.value - margin, lead.value + margin
+        if theirs is self.chance:  # it is no surer than the search's own score
+            low = min(low, self.scale.interval(self.search.value, 0)[0] - theirs.value)
+        paired = lead.value, (float(low), float(high))
+        return Baseline(theirs.value, theirs.by_split, *paired, n_features, label, self.tolerance)

@@ -1,0 +1,149 @@
+"""What an assessment scores by: the scoring's name, its scorer, and the positive class."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from sklearn import metrics
+from sklearn.base import BaseEstimator, is_classifier
+from sklearn.linear_model import GammaRegressor, PoissonRegressor, TweedieRegressor
+
+from evo.errors import InputError
+from evo.objective.data import Data
+from evo.objective.estimators import last_step
+from evo.objective.quiet import quiet
+from evo.objective.scoring import OWN_SCORES, call_scorer, needs_only_predictions
+
+OF_ONE_CLASS = ("f1", "precision", "recall", "jaccard", "average_precision")
+UNNAMED = "score"
+_DEVIANCE_POWERS = {PoissonRegressor: 1, GammaRegressor: 2}
+
+
+@dataclass(frozen=True)
+class Measure:
+    """How every method of an assessment is scored.
+
+    Attributes
+    ----------
+    name : str
+        scikit-learn's name of the scoring, "d2" for a share of deviance, or `UNNAMED`.
+    scoring : str or callable
+        What makes a search pursue this measure.
+    positive : label or None
+        The positive one of two classes.
+    sensitivity : float or None
+        The share of the positive rows that each model's threshold is set to find.
+    """
+
+    name: str
+    scoring: Any
+    scorer: Callable[..., float]
+    classifies: bool
+    positive: Any = None
+    sensitivity: float | None = None
+
+    @property
+    def needs_only_responses(self) -> bool:
+        return needs_only_predictions(self.scorer)
+
+    @property
+    def weighs_classes_alike(self) -> bool:
+        """Whether a rare class counts for more than its share of the rows."""
+        alike = ("balanced_accuracy", "matthews_corrcoef", *OF_ONE_CLASS)
+        return self.name in alike or self.name.endswith("_macro")
+
+    def __call__(self, model: Any, test: Data) -> float:
+        with quiet:  # a small part may lack a class
+            return float(call_scorer(self.scorer, model, test.X, test.y, test.weights))
+
+
+def make_measure(
+    estimator: BaseEstimator,
+    scoring: Any,
+    data: Data,
+    positive: Any = None,
+    sensitivity: float | None = None,
+) -> Measure:
+    """Settle one scoring. None stands for the estimator's own ``score``."""
+    two_classes = data.classes is not None and len(data.classes) == 2
+    if not two_classes and (positive is not None or sensitivity is not None):
+        asked = "positive" if sensitivity is None else "sensitivity"
+        found = "is a quantity" if data.classes is None else f"has {len(data.classes)}"
+        raise InputError(f"{asked} needs a target of two classes, but this one {found}.")
+    if sensitivity is not None and not (isinstance(sensitivity, Real) and 0 < sensitivity < 1):
+        raise InputError(f"sensitivity is a share between 0 and 1, not {sensitivity!r}.")
+    positive = positive_class(data.y, positive) if two_classes else None
+    name, scoring = _own_scoring(estimator) if scoring is None else _named(scoring)
+    if name in OF_ONE_CLASS and two_classes and positive != 1:
+        scoring = _for_class(name, positive)
+    scorer = metrics.check_scoring(estimator, scoring)
+    return Measure(name, scoring, scorer, is_classifier(estimator), positive, sensitivity)
+
+
+def positive_class(y: np.ndarray, given: Any = None) -> Any:
+    """The label that is given, or its text. By default 1 beside 0 or -1, and else the rarer."""
+    classes, counts = np.unique(y, return_counts=True)
+    labels = classes.tolist()
+    if given is None:
+        return labels[1] if labels in ([0, 1], [-1, 1]) or counts[1] <= counts[0] else labels[0]
+    for label in labels:
+        if given == label or given in (str(label), f"{label:g}" if isinstance(label, Real) else ""):
+            return label
+    raise InputError(f"The positive class {given!r} is not one of the classes {labels}.")
+
+
+def main_scoring(search: Any) -> Any:
+    """The scoring that a search chooses by: of several, the one that its `refit` names."""
+    scoring = search.scoring
+    if not isinstance(scoring, Mapping | list | tuple | set):
+        return scoring
+    if search.refit not in scoring:
+        raise InputError(f"With several scorings, refit must name one, not {search.refit!r}.")
+    return scoring[search.refit] if isinstance(scoring, Mapping) else search.refit
+
+
+def _named(scoring: Any) -> tuple[str, Any]:
+    if not (callable(scoring) or scoring in metrics.get_scorer_names()):
+        raise InputError(
+            f"scoring={scoring!r} is unknown; sklearn.metrics.get_scorer_names() lists them."
+        )
+    return scoring if isinstance(scoring, str) else UNNAMED, scoring
+
+
+def _own_scoring(estimator: BaseEstimator) -> tuple[str, Any]:
+    """The name of what an estimator's ``score`` gives, and a scoring that fits other models."""
+    model = last_step(estimator)[1]
+    own = getattr(type(model), "score", None)
+    if own in OWN_SCORES:
+        return _named(OWN_SCORES[own])
+    if isinstance(model, PoissonRegressor | GammaRegressor | TweedieRegressor):
+        power = _DEVIANCE_POWERS.get(type(model)) or model.power
+        return "d2", metrics.make_scorer(metrics.d2_tweedie_score, power=power)
+    if getattr(model, "scoring", None) not in (None, "warn"):  # "warn" stands for a default
+        return _named(main_scoring(model))
+    if getattr(model, "estimator", None) is not None:  # a wrapper, which passes the score on
+        return _own_scoring(model.estimator)
+    if own is None:
+        raise InputError(f"{type(model).__name__} has no score method, so give a scoring.")
+    return UNNAMED, _Borrowed(type(model))
+
+
+@dataclass(frozen=True)
+class _Borrowed:
+    """The ``score`` method of one kind of model, as a scorer for any model."""
+
+    kind: Any
+
+    def __call__(self, model: Any, X: Any, y: Any, **weights: Any) -> float:
+        if isinstance(last_step(model)[1], self.kind) or hasattr(model, "best_estimator_"):
+            return model.score(X, y, **weights)
+        return self.kind.score(model, X, y, **weights)
+
+
+def _for_class(name: str, positive: Any) -> Any:
+    ranks = name == "average_precision"
+    response = ("decision_function", "predict_proba") if ranks else "predict"
+    metric = getattr(metrics, f"{name}_score")
+    return metrics.make_scorer(metric, response_method=response, pos_label=positive)

@@ -1,0 +1,165 @@
+"""What is assessed: a search, after any steps of a pipeline that ends in it."""
+
+import copy
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags, indexable
+
+from evo.assessment.measure import OF_ONE_CLASS, Measure, main_scoring, make_measure
+from evo.assessment.outer import OuterSplit, find_ties, listed_splits, tied_splits
+from evo.assessment.parts import column_names, part, stack
+from evo.assessment.splits import Split, restrict
+from evo.assessment.trial import Trial
+from evo.errors import InputError
+from evo.objective.data import Data
+from evo.objective.estimators import configured
+from evo.search import inputs
+from evo.search.base import GeneticSearchBase
+from evo.search.folds import make_splits
+from evo.search.selector import GeneticSelectorCV
+
+Steps = list[tuple[str, Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Procedure:
+    """An unfitted search with its defaults settled, the steps before it, and their data."""
+
+    search: Any
+    steps: Steps
+    name: str  # of the search, as the pipeline's last step
+    data: Data
+    measure: Measure
+    listed_inner: list[Split] | None
+    seed: int
+    ties: np.ndarray | None  # see `find_ties`
+
+    def raw_trial(self, split: OuterSplit, in_blocks: bool) -> Trial:
+        """The trial of a split, on the columns as they were given."""
+        data = self.data if split.shuffled_y is None else replace(self.data, y=split.shuffled_y)
+        search = clone(self.search).set_params(random_state=split.seed)
+        if self.listed_inner:
+            search.set_params(cv=restrict(self.listed_inner, split.train, len(data.y)))
+        if self.ties is not None:
+            ties, train = self.ties[split.train], part(data, split.train)
+            search.set_params(cv=tied_splits(search.cv, train, split.seed, ties))
+            data = replace(data, groups=self.ties)
+        return Trial(data, split, self.measure, in_blocks, search, search.cv)
+
+    @property
+    def tied_data(self) -> Data:
+        """The data, in which copies of a row are one group."""
+        return self.data if self.ties is None else replace(self.data, groups=self.ties)
+
+    def trial(self, split: OuterSplit, in_blocks: bool) -> tuple[Trial, Steps]:
+        """The trial of a split on the steps' output, and the steps as fitted in that split."""
+        raw = self.raw_trial(split, in_blocks)
+        if not self.steps:
+            return raw, []
+        steps, X = fit_steps(self.steps, raw.train, split.seed)
+        if len(split.test):
+            X = stack([X, _transform(steps, raw.test_X())])
+        data = replace(part(raw.data, np.concatenate([split.train, split.test])), X=X)
+        train, test = np.split(np.arange(len(data.y)), [len(split.train)])
+        return replace(raw, data=data, split=replace(split, train=train, test=test)), steps
+
+    def check(self, split: OuterSplit) -> None:
+        """Refuse a split whose training rows cannot be searched."""
+        trial, name = self.raw_trial(split, False), f"Outer split {split.fold + 1}"
+        try:
+            inner = make_splits(trial.cv, trial.train, split.seed)
+        except InputError as error:
+            raise InputError(f"{name} leaves too little to search on: {error}") from error
+        for y in (trial.train.y[rows] for rows, _ in inner):
+            if self.data.classes is not None and (y == y[0]).all():
+                raise InputError(
+                    f"{name} would train on the class '{y[0]}' alone. The other classes have too "
+                    "few rows or groups, or an ordered split met rows that are sorted by class."
+                )
+
+
+def take_apart(given: Any) -> tuple[Steps, str, GeneticSearchBase]:
+    """The steps before the search, its name among them, and the search."""
+    steps: Steps = []
+    name = "search"
+    while isinstance(given, Pipeline):
+        *before, (name, given) = given.steps
+        steps += before
+    if not isinstance(given, GeneticSearchBase):
+        raise InputError(
+            "assess takes a GeneticSelectorCV, a GeneticSearchCV, or a pipeline that ends in "
+            f"one, not {type(given).__name__}."
+        )
+    return steps, name, given
+
+
+def make_procedure(
+    given: Any, raw: Data, positive: Any, sensitivity: float | None, independent_rows: bool
+) -> tuple[Procedure, Data, np.ndarray | None]:
+    """Settle the defaults. Also give all the rows as the search would see them, and a
+    selector's names for their columns.
+    """
+    steps, name, search = take_apart(given)
+    inputs.check_settings(search.get_params(deep=False))
+    as_input = inputs.as_table if isinstance(search, GeneticSelectorCV) else _indexable
+    raw = replace(raw, X=_indexable(raw.X) if steps else as_input(raw.X), y=inputs.as_target(raw.y))
+    # Fitted on all the rows, the steps only tell what kind of table they make.
+    seed = inputs.draw_seed(copy.deepcopy(search.random_state or 0))
+    fitted, X = fit_steps(steps, raw, seed) if steps else ([], raw.X)
+    X = as_input(X)
+    names = output_names(fitted, raw.X, X) if isinstance(search, GeneticSelectorCV) else None
+    # The default estimator is settled once, since it depends on the labels that it sees.
+    estimator, space = search.resolve(X, raw.y)
+    if get_tags(estimator).input_tags.pairwise:
+        raise InputError("assess cannot split a precomputed kernel. Give it the features.")
+    seen = inputs.make_data(estimator, X, raw.y, raw.groups, raw.weights)
+    data = replace(seen, X=raw.X)
+
+    scoring = main_scoring(search)
+    measure = make_measure(estimator, scoring, data, positive, sensitivity)
+    search = copy.copy(search).set_params(estimator=estimator, param_space=space)
+    search.set_params(refit=search.refit or True)
+    if measure.name in OF_ONE_CLASS and measure.positive not in (None, 1):
+        search.set_params(scoring=measure.scoring, refit=True)
+    if listed_inner := listed_splits(search.cv, data):
+        search.set_params(cv=None)  # a generator could not be cloned
+    ties = None if independent_rows else find_ties(data)
+    return Procedure(search, steps, name, data, measure, listed_inner, seed, ties), seen, names
+
+
+def fit_steps(steps: Steps, train: Data, seed: int) -> tuple[Steps, Any]:
+    """Seeded clones of the steps, fitted; and their output for the training rows."""
+    pipeline = configured(Pipeline([*steps, ("end_", "passthrough")]), {}, seed)
+    X = pipeline.fit_transform(train.X, train.y)
+    return pipeline.steps[:-1], X
+
+
+def output_names(steps: Steps, given: Any, X: Any) -> np.ndarray:
+    """The names of the columns of X, which fitted steps made of the `given` table."""
+    if hasattr(X, "columns") or not steps:
+        return column_names(X)
+    names = column_names(given) if len(getattr(given, "shape", ())) == 2 else None
+    for _, step in steps:
+        if hasattr(step, "get_feature_names_out"):
+            with suppress(AttributeError, ValueError):  # a part of it cannot tell
+                names = step.get_feature_names_out(names)
+    return (
+        np.array(names, object)
+        if names is not None and len(names) == X.shape[1]
+        else column_names(X)
+    )
+
+
+def _transform(steps: Steps, X: Any) -> Any:
+    for _, step in steps:
+        X = X if step in (None, "passthrough") else step.transform(X)
+    return X
+
+
+def _indexable(X: Any) -> Any:
+    return indexable(X)[0]

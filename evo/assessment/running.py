@@ -1,0 +1,108 @@
+"""Run an assessment's jobs, in an order that keeps workers busy and the time left known."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from itertools import groupby
+from statistics import median_high
+from typing import Any, TypeVar
+
+import numpy as np
+
+from evo.assessment.outer import OuterSplit
+from evo.assessment.progress import Guess, watch
+from evo.assessment.study import FINAL, SEARCH, SHUFFLED, Job, Outcome, Study
+from evo.backends import Map, open_map
+from evo.search.progress import time_bar
+
+OWN_COST = 0.1  # a guess for a user's baseline, in searches
+SPARE_TIME = 10  # times its limit, for a final search whose like all ended in time
+# With more workers than this for each further search, sharing out generations keeps more busy.
+WORKERS_PER_SEARCH = 3
+J = TypeVar("J")
+R = TypeVar("R")
+
+
+def run_jobs(
+    study: Study, splits: Sequence[OuterSplit], shuffled: Sequence[OuterSplit], refit: bool
+) -> list[Outcome]:
+    """Each method's outcomes are in the order of its splits."""
+    search = study.procedure.search
+    costs = {name: rival.cost for name, rival in study.rivals.items() if not rival.follows_search}
+    costs |= dict.fromkeys(study.own, OWN_COST)
+    baselines = sorted(costs, key=costs.__getitem__, reverse=True)
+    # With one test part, its own search is the final one.
+    keeps = refit and splits[-1].fold == 0
+    searches = [Job(SEARCH, split, keeps and split is splits[0]) for split in splits]
+    searches += [Job(SHUFFLED, split) for split in shuffled]
+    final = [_final_job(study, splits)] if refit and not keeps else []
+
+    # One split's quick baselines go first, so that their time is known and a fault shows early.
+    # Then the longest jobs lead, so that the workers finish together.
+    early = [Job(name, splits[0]) for name in baselines if costs[name] < 1]
+    late = [Job(name, split) for name in baselines for split in splits[costs[name] < 1 :]]
+    waits = bool(final) and search.max_time is not None
+    jobs = early + searches + final + late if waits else early + final + searches + late
+    n_first = len(early + searches) if waits else len(jobs)
+
+    guesses = [_guess(job, costs.get(job.method, 1), search) for job in jobs]
+    bar = time_bar() if search.verbose else nullcontext(lambda fraction: None)
+    outcomes: list[Outcome] = []
+    with bar as show, watch(guesses, show) as board, open_map(search.n_jobs) as map_:
+        if search.verbose:
+            jobs = [job._replace(beacon=board.beacon(number)) for number, job in enumerate(jobs)]
+
+        def run(some: list[Job]) -> None:
+            for outcome in map_jobs(map_, study, some, lambda job: costs.get(job.method, 1) >= 1):
+                board.finish(len(outcomes))
+                outcomes.append(outcome)
+
+        run(jobs[:n_first])
+        if waits:
+            limits = _as_far_as(outcomes, search.max_time)
+            run([jobs[n_first]._replace(limits=limits), *jobs[n_first + 1 :]])
+    return outcomes
+
+
+def map_jobs(
+    map_: Map, run: Callable[[J], R], jobs: Sequence[J], is_search: Callable[[J], bool]
+) -> Iterator[R]:
+    """Run the jobs side by side, unless the searches are so few that workers would stand idle.
+
+    Then they run in turn in this process, and each shares out its generations.
+    """
+    n_searches = sum(map(is_search, jobs))
+    has_spare = not map_.lends_idle_workers and map_.workers > WORKERS_PER_SEARCH * (n_searches - 1)
+    in_turn = n_searches == 1 or has_spare
+    for here, some in groupby(jobs, lambda job: in_turn and is_search(job)):
+        yield from (map if here else map_)(run, list(some))
+
+
+def run_final(study: Study, splits: Sequence[OuterSplit], outcomes: Sequence[Outcome]) -> Outcome:
+    """Run the final search of an assessment that ended without one."""
+    limits = _as_far_as(outcomes, study.procedure.search.max_time)
+    return study(_final_job(study, splits)._replace(limits=limits))
+
+
+def _final_job(study: Study, splits: Sequence[OuterSplit]) -> Job:
+    rows = splits[0].train if splits[-1].fold == 0 else np.arange(len(study.procedure.data.y))
+    return Job(FINAL, OuterSplit(rows, rows[:0], splits[0].seed), keeps_model=True)
+
+
+def _as_far_as(outcomes: Sequence[Outcome], max_time: float | None) -> dict[str, Any]:
+    """Limits under which the final search gets as far as the assessed ones did.
+
+    It has more rows, and may meet a busier machine. Under their time limit it could end much
+    earlier in its course, and then their score would not describe it.
+    """
+    searches = [outcome.found for outcome in outcomes if outcome.found]
+    if any(found.out_of_time for found in searches):
+        reached = median_high(found.n_evaluations for found in searches)
+        return {"max_time": None, "max_evaluations": reached}
+    return {"max_time": max_time and SPARE_TIME * max_time}
+
+
+def _guess(job: Job, cost: float, search: Any) -> Guess:
+    is_search = job.method in (SEARCH, SHUFFLED, FINAL)
+    only_time = search.max_evaluations is None and search.n_generations is None
+    seconds = search.max_time if cost == 1 and only_time else None
+    return Guess(SEARCH if is_search else job.method, cost, seconds)

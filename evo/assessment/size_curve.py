@@ -1,0 +1,65 @@
+"""The score on unseen rows for each number of features."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evo.assessment.baselines.filters import top_features
+from evo.assessment.design import Design, Scores
+from evo.assessment.intervals import Interval
+from evo.assessment.trial import Tested, Trial
+
+SIZES = (1, 2, 3, *(step * 10**power for power in range(6) for step in (5, 10, 20)))
+ALWAYS_UP_TO = 20  # features, so that a curve that levels off early is seen to
+
+
+class Point(NamedTuple):
+    """One split's best subset within a size, and the filter's of that size."""
+
+    search: Tested
+    filter: Tested | None
+
+
+def score_sizes(trial: Trial, with_filter: bool) -> dict[int, Point]:
+    """Test the fitted selector's front at each size that it has a subset for."""
+    search, masks = trial.search, trial.masks
+    front = search.pareto_front_
+    fewest = max(masks.min_features, masks.size(masks.kept))
+    sizes = {size for size in SIZES if fewest < size < masks.max_features}
+    tests: dict[int, Tested] = {}
+    points = {}
+    for size in sorted(sizes | {fewest, masks.max_features}):
+        if not len(within := front["index"][front["n_features"] <= size]):
+            continue
+        row = within[-1]
+        params = search.cv_results_["params"][row]
+        if row not in tests:
+            tests[row] = trial.variant(search.cv_results_["support"][row], params)
+        rival = None
+        if with_filter:
+            with suppress(ValueError):  # the model may refuse columns that the search avoided
+                rival = trial.variant(top_features(masks, trial.f_test, size), params)
+        points[size] = Point(tests[row], rival)
+    return points
+
+
+def size_curve(
+    splits: Sequence[dict[int, Point]], design: Design, interval: Callable[[Scores], Interval]
+) -> list[dict[str, Any]]:
+    """The list of `Assessment.size_curve`. It ends once a larger limit changes no subset."""
+    largest = max(point.search.n_features or 0 for split in splits for point in split.values())
+    curve = []
+    for size in sorted(set.intersection(*map(set, splits))):
+        searches, filters = zip(*(split[size] for split in splits), strict=True)
+        scores = design.scores(searches)
+        point = {"n_features": size, "score": scores.value, "interval": interval(scores)}
+        point["mean_size"] = float(np.mean([test.n_features for test in searches]))
+        if all(filters):
+            scores = design.scores(filters)
+            point |= {"filter_score": scores.value, "filter_interval": interval(scores)}
+        curve.append(point)
+        if size >= max(largest, ALWAYS_UP_TO):
+            break
+    return curve
