@@ -22,6 +22,10 @@ def blend(operators: MaskOperators, population: Sequence[Individual]) -> tuple[I
     size = round(evolved_size**trust * prior.size ** (1 - trust))
     bits = masks.top(np.argsort(-merit, kind="stable"), size) & ~prior.constant
 
+    if prior.alleles and trust < operators.method.settings_trust:
+        return space.individual(
+            bits, prior.alleles
+        ), top - operators.method.clear_gain * prior.noise
     # The leader's settings were tuned to its own subset, and may not suit this one.
     margin = 1 if space.params.genes else operators.method.clear_gain
     return space.individual(bits, space.parts(leader)[1]), top - margin * prior.noise

@@ -25,7 +25,13 @@ class Method:
     start_test_rows: int = 1000  # once the folds tried hold so many, the rest add little
     start_folds: int = 20
     start_max_size: int = 1024  # the search may grow a subset beyond it
-    temperature: float = 0.7  # a cell's say falls by e for a gap of so many times the noise
+    start_survival: float = 0.65  # the share of its cells that go on after each fold
+    start_fewest_cells: int = 20
+    choice_price: float = 0.5  # noises by which another kind of model must lead the first
+    tolerance: float = 1.0  # paired noises that dropping features may cost
+    small_subset: int = 30  # under a limit of so many features, say is multiplied by the size
+    most_room_lean: float = 3.0
+    temperature: float = 1.0  # a cell's say falls by e for a gap of so many times the noise
     valley: float = 1.25  # noises by which a dip in the scores parts two ranges of sizes
     lean_rows: int = 500  # with so many rows, a size's say is divided by the size
     most_lean: float = 2.0
@@ -37,7 +43,11 @@ class Method:
     luck: float = 8  # what a bit picked from many can add to a fitness, in noise / √rows
     parent_share: float = 0.4  # a search of settings has few generations, so only its best breed
 
+    front_sizes: tuple[int, ...] = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20)  # seeded, and bred up to
+    front_share: float = 0.2  # of the children, bred from the best subsets of those sizes
+
     # The final choice
+    settings_trust: float = 0.5  # from this weight of the vote, the leader's settings are taken
     even_rows: int = 250  # with so many rows, the population's vote weighs as much as the ranking
     clear_gain: float = 4  # noises of fitness, which overfitting hardly explains
     n_finalists: int = 5

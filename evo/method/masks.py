@@ -8,7 +8,7 @@ from numpy.random import Generator
 from evo.engine.operators import best, flip_balanced, tournament
 from evo.method.constants import Method
 from evo.method.settings import SettingOperators
-from evo.method.start import FeatureProblem, Prior
+from evo.method.start import Alleles, FeatureProblem, Prior, Subset
 from evo.space import BitString, Individual
 from evo.space.masks import Bits
 
@@ -23,32 +23,44 @@ class MaskOperators:
         self.ranks = (prior.order.argsort() + 1) / self.start_bits  # 1 at the start's edge
         self.first_fitness: float | None = None
         self._settings = SettingOperators(problem, method)
+        self._best_by_size: dict[int, Individual] = {}  # of small subsets, for the front
         chances = np.cumsum((1 + self.ranks) ** -2)
         self._cumulative = chances / chances[-1]
 
     def population(self, n: int) -> list[Individual]:
         """Give the prior's subset, small ones that open the Pareto front, and variants of it."""
         prior = self.prior
-        ladder = [prior.size, *(2**step for step in range(n // 4) if 2**step < prior.size)]
-        sizes = prior.size * self.rng.lognormal(0, self.method.size_jitter, n - len(ladder))
-        exact = [self.masks.top(prior.order, size) for size in ladder]
-        return self._with_settings(exact + [self._variant(size) for size in sizes])
+        exact = [Subset(prior.order, prior.size, prior.alleles), *prior.smaller[: n // 2]]
+        sizes = prior.size * self.rng.lognormal(0, self.method.size_jitter, n - len(exact))
+        masks = [self.masks.top(each.order, each.size) for each in exact]
+        masks += [self._variant(size) for size in sizes]
+        return self._individuals(masks, [each.alleles for each in exact])
 
     def all_sizes(self, n: int) -> list[Individual]:
         """Give top-ranked subsets of every order of magnitude."""
         sizes = np.geomspace(self.masks.min_features, self.masks.max_features, n)
-        return self._with_settings([self._variant(size) for size in sizes])
+        return self._individuals([self._variant(size) for size in sizes], [])
 
     def select(self, population: Sequence[Individual], k: int) -> list[Individual]:
-        """Hold tournaments of two, and note the fitness that the search started from."""
+        """Hold tournaments of two, and let some of the best small subsets breed with themselves."""
         if self.first_fitness is None:
             self.first_fitness = max(map(self.earned, population))
-        return tournament(self.ranked(population), k, self.rng, ranked=True)
+        small = [each for _, each in sorted(self._best_by_size.items())]
+        n_pairs = round(self.method.front_share * k / 2) if small else 0
+        pairs = self.rng.integers(len(small) or 1, size=n_pairs).repeat(2)
+        parents = tournament(self.ranked(population), k - len(pairs), self.rng, ranked=True)
+        return [small[at] for at in pairs] + parents
 
     def survive(self, individuals: Sequence[Individual], k: int) -> list[Individual]:
         """Keep the fittest one, and those that have earned most."""
-        fittest, *others = best(individuals, len(individuals))
-        return [fittest, *self.ranked(others)[: k - 1]]
+        by_fitness = best(individuals, len(individuals))
+        small = min(self.method.front_sizes[-1], self.prior.size - 1)
+        for individual in by_fitness:
+            if (size := int(individual.fitness.values[1])) <= small:
+                known = self._best_by_size.setdefault(size, individual)
+                if individual.fitness.wvalues > known.fitness.wvalues:
+                    self._best_by_size[size] = individual
+        return [by_fitness[0], *self.ranked(by_fitness[1:])[: k - 1]]
 
     def mutate(self, mask: BitString, rng: Generator) -> tuple[BitString]:
         """Flip some chosen bits off, and as many on, the well-ranked ones most often."""
@@ -56,7 +68,7 @@ class MaskOperators:
 
     def earned(self, individual: Individual) -> float:
         """Give the fitness, less what luck can gain from each bit beyond the start's number."""
-        n_bits = int(np.count_nonzero(self.space.parts(individual)[0].bits))
+        n_bits = self.space.parts(individual)[0].count(1)
         growth = max(n_bits - self.start_bits, 0)
         price = growth * self.method.luck * self.prior.noise / self.prior.n_rows**0.5
         return individual.fitness.wvalues[0] - price
@@ -69,6 +81,11 @@ class MaskOperators:
         jitter = self.rng.normal(0, self.method.rank_jitter, len(self.ranks))
         return self.masks.top((np.log(self.ranks) + jitter).argsort(), round(size))
 
-    def _with_settings(self, masks: Sequence[Bits]) -> list[Individual]:
-        settings = self._settings.population(len(masks))
+    def _individuals(self, masks: Sequence[Bits], chosen: list[Alleles]) -> list[Individual]:
+        """Join the masks to the start's settings or, where it chose none, to varied ones."""
+        settings: Sequence[Sequence[float]]
+        if self.prior.alleles:
+            settings = chosen + [self.prior.alleles] * (len(masks) - len(chosen))
+        else:
+            settings = self._settings.population(len(masks))
         return [self.space.individual(*parts) for parts in zip(masks, settings, strict=True)]

@@ -63,7 +63,7 @@ class Ranker:
         return self._by_column(self._importances(n_trees, 2))
 
     def rankings(self) -> list[Merits]:
-        """Rank in three ways: for many weak effects, for interactions, and against redundancy."""
+        """Rank in two ways: against redundancy, and for interactions."""
         (n_features, n_rows), method = self.Z.shape, self.method
         affordable = method.tree_work / (n_rows * n_features**0.5)
         n_trees = int(np.clip(affordable, method.fewest_trees, method.most_trees))
@@ -71,7 +71,7 @@ class Ranker:
         for _ in range(method.focus_rounds):  # favoured features find their partners
             favour = focused + method.focus_floor
             focused = self._importances(method.fewest_trees, max(6, n_rows // 100), favour)
-        return [self._by_column(m) for m in (broad, focused, self._ridge_elimination(broad))]
+        return [self._by_column(m) for m in (self._ridge_elimination(broad), focused)]
 
     def _importances(self, n_trees: int, min_split: int, favour: Merits | None = None) -> Merits:
         """Give importances that average 1. Features are tried in proportion to ``favour``."""

@@ -1,4 +1,4 @@
-"""Choose a ranking and a subset size by cross-validation, ranking anew inside each fold."""
+"""Choose a ranking, a size and settings by cross-validation, ranking anew inside each fold."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,18 +9,33 @@ from numpy.typing import NDArray
 
 from evo.engine.problem import Problem
 from evo.engine.runner import Runner
+from evo.fold_result import FoldResult
 from evo.method.constants import DEFAULT, Method
 from evo.method.encoding import encode, varying_columns
+from evo.method.grid import Choice, Floats, Grid, Integers, cell_means
 from evo.method.rankings import Ranker
 from evo.objective.data import Fold, Indices
-from evo.space import Candidate, MaskSpace
+from evo.space import Candidate, Categorical, MaskSpace, ParamSpace
+
+Alleles = tuple[float, ...]
 
 
-class Prior(NamedTuple):
+class Subset(NamedTuple):
+    """The top of a ranking, with the settings that suit it."""
+
+    order: Integers  # the bits, most promising first
+    size: int  # in columns
+    alleles: Alleles  # empty unless the start chose among settings
+
+
+@dataclass(frozen=True)
+class Prior:
     """What is known about a mask's bits before the search."""
 
-    order: NDArray[np.intp]  # the bits, most promising first
+    order: Integers  # the bits, most promising first
     size: int  # how many columns of that order cross-validate well
+    alleles: Alleles  # with these settings
+    smaller: Sequence[Subset]  # the same for each of a range of smaller sizes
     n_rows: int  # that the folds train on
     constant: NDArray[np.bool_]  # the bits whose columns never vary
     noise: float  # the standard error of a mean score
@@ -47,85 +62,90 @@ class FeatureProblem(Problem):
     def find_prior(self, method: Method) -> Prior:
         """Give the prior, making it by these constants if there is none yet."""
         if self._prior is None:
-            alleles = self.space.params.nearest(self.first_settings[0])
-            seed = int(self.rng.integers(2**32))
-            self._prior = find_prior(self.masks, alleles, self.folds, self.runner, seed, method)
+            # A model with a cost is too slow to try in several settings at every size.
+            tried = self.first_settings[:1] if self.cost else self.first_settings
+            params, seed = self.space.params, int(self.rng.integers(2**32))
+            settings = list(dict.fromkeys(map(params.nearest, tried)))
+            start = Start(self.masks, self.folds, self.runner, seed, method)
+            self._prior = start.prior(settings, _kinds(params, settings))
         return self._prior
 
 
-def find_prior(
-    masks: MaskSpace,
-    alleles: tuple[float, ...],
-    folds: Sequence[Fold],
-    runner: Runner,
-    seed: int,
-    method: Method,
-) -> Prior:
-    """Give the ranking and the size that a feature search starts from."""
-    data = folds[0].data
-    encoded = encode(data.X)
+class Start:
+    """Tries the top of each ranking at many sizes, with each of some settings."""
 
-    def orders(rows: Indices) -> list[NDArray[np.intp]]:
-        rankings = Ranker(data, encoded, rows, seed, method).rankings()
+    def __init__(
+        self, masks: MaskSpace, folds: Sequence[Fold], runner: Runner, seed: int, method: Method
+    ) -> None:
+        self.masks, self.folds, self.runner = masks, folds, runner
+        self.seed, self.method = seed, method
+        self.encoded = encode(folds[0].data.X)
+        self.rows = np.unique(np.concatenate([fold.train for fold in folds]))
+        self.orders = self._rank(self.rows)
+        low = min(max(masks.min_features, masks.size(masks.kept), 2), masks.max_features)
+        high = min(masks.max_features, max(method.start_max_size, low))
+        n_sizes = max(round(np.log2(high / low)) + 1, 7)
+        self.sizes = np.unique(np.geomspace(low, high, n_sizes).round().astype(np.intp))
+
+    def prior(self, settings: Sequence[Alleles], kinds: Floats) -> Prior:
+        """Give what a search starts from. ``kinds`` is as for `Grid`."""
+        grid = Grid(self._merits(settings), self.sizes, kinds, self.method)
+
+        def subset(choice: Choice) -> Subset:
+            alleles = settings[choice.settings] if len(settings) > 1 else ()
+            return Subset(self.orders[choice.ranking], choice.size, alleles)
+
+        best = subset(grid.choose(len(self.rows)))
+        smaller = [
+            subset(grid.at_size(size)) for size in self.method.front_sizes if size < best.size
+        ]
+        constant = np.bincount(self.masks.bit_of, varying_columns(*self.encoded)) == 0
+        return Prior(*best, smaller, len(self.rows), constant, grid.noise)
+
+    def _rank(self, rows: Indices) -> list[Integers]:
+        masks = self.masks
+        rankings = Ranker(self.folds[0].data, self.encoded, rows, self.seed, self.method).rankings()
         by_bit = (np.bincount(masks.bit_of, merits) / masks.widths**0.5 for merits in rankings)
         return [np.argsort(-merits, kind="stable") for merits in by_bit]
 
-    rows = np.unique(np.concatenate([fold.train for fold in folds]))
-    final, sizes = orders(rows), _sizes(masks, method)
-    n_tested = np.cumsum([len(fold.test) for fold in folds])
-    n_folds = int(n_tested.searchsorted(method.start_test_rows)) + 1
-    trials = []
-    for number, fold in enumerate(folds[: min(max(n_folds, 2), method.start_folds)]):
-        if runner.too_late():
-            break
-        for order in final if len(fold.train) == len(rows) else orders(fold.train):
-            subsets = (masks.columns(masks.top(order, size)) for size in sizes)
-            trials += [(Candidate.of(columns, alleles), number) for columns in subsets]
-    merits = [(r.score + r.fitness) / 2 if r else np.nan for r in runner.probe(trials)]
-    cells = np.reshape(merits, (-1, len(final), len(sizes)))
-    ranking, size, noise = _choose(cells, sizes, len(rows), method)
-    constant = np.bincount(masks.bit_of, varying_columns(*encoded)) == 0
-    return Prior(final[ranking], size, len(rows), constant, noise)
+    def _merits(self, settings: Sequence[Alleles]) -> Floats:
+        """Fill the table of `Grid` fold by fold, dropping the poorest cells after each."""
+        masks, method = self.masks, self.method
+        n_tested = np.cumsum([len(fold.test) for fold in self.folds])
+        n_folds = int(n_tested.searchsorted(method.start_test_rows)) + 1
+        folds = self.folds[: min(max(n_folds, 2), method.start_folds)]
+        merits = np.full((len(folds), len(self.orders), len(self.sizes), len(settings)), np.nan)
+        alive = np.ones(merits.shape[1:], bool)
+        for number, fold in enumerate(folds):
+            if self.runner.too_late():
+                return merits[:number]
+            orders = self.orders if len(fold.train) == len(self.rows) else self._rank(fold.train)
+            subsets = [[masks.columns(masks.top(o, size)) for size in self.sizes] for o in orders]
+            trials = [
+                (Candidate.of(subsets[ranking][size], settings[setting]), number)
+                for ranking, size, setting in np.argwhere(alive).tolist()
+            ]
+            merits[number][alive] = [_merit(result) for result in self.runner.probe(trials)]
+            alive = _survivors(np.where(alive, cell_means(merits[: number + 1]), -np.inf), method)
+        return merits
 
 
-def _sizes(masks: MaskSpace, method: Method) -> NDArray[np.intp]:
-    """Give sizes that about double, within the constraints."""
-    low = min(max(masks.min_features, masks.size(masks.kept), 2), masks.max_features)
-    high = min(masks.max_features, max(method.start_max_size, low))
-    n_steps = max(round(np.log2(high / low)) + 1, 7)
-    return np.unique(np.geomspace(low, high, n_steps).round().astype(np.intp))
+def _merit(result: FoldResult | None) -> float:
+    if result is None:  # time ran out
+        return np.nan
+    return -np.inf if result.error else result.fitness
 
 
-def _choose(
-    merits: NDArray[np.float64], sizes: NDArray[np.intp], n_rows: int, method: Method = DEFAULT
-) -> tuple[int, int, float]:
-    """Give a ranking, a size and the noise, from merits of shape (n_folds, n_rankings, n_sizes).
-
-    The best cell alone is mostly luck on few rows, so every cell within noise of it has a say.
-    """
-    if not len(merits) or np.isnan(merits.sum(axis=0)).all():
-        return 0, int(sizes[len(sizes) // 2]), 0.0
-    means = np.nan_to_num(merits.mean(axis=0), nan=-np.inf)
-    leaders = merits[:, means >= np.sort(means[np.isfinite(means)])[-5:][0]]
-    noise = float(leaders.std())  # all that a single split can show
-    if len(merits) > 1:
-        noise = float(np.sqrt(leaders.var(axis=0, ddof=1).mean() / len(merits)))
-    # Many rows show reliably where the curve levels off, so the size can lean toward that point.
-    lean = min((n_rows / method.lean_rows) ** 2, method.most_lean)
-    say = np.exp((means - means.max()) / (method.temperature * noise + 1e-12)) * sizes**-lean
-    ranking = int(say.sum(axis=1).argmax())
-    weights = say[ranking] * _best_hill(means[ranking], say[ranking], method.valley * noise)
-    return ranking, round(np.exp(np.average(np.log(sizes), weights=weights))), noise
+def _survivors(means: Floats, method: Method) -> NDArray[np.bool_]:
+    """Keep a share of the cells, and the best few of every size, which the front needs."""
+    standing = np.sort(means[np.isfinite(means)])[::-1]
+    n_kept = max(round(method.start_survival * len(standing)), method.start_fewest_cells)
+    by_size = -np.sort(-means.swapaxes(0, 1).reshape(means.shape[1], -1), axis=1)
+    bars = np.minimum(by_size[:, :2].min(axis=1), standing[:n_kept].min(initial=np.inf))
+    return np.isfinite(means) & (means >= bars[:, None])
 
 
-def _best_hill(
-    curve: NDArray[np.float64], say: NDArray[np.float64], depth: float
-) -> NDArray[np.bool_]:
-    """Mark the stretch with most say, between valleys deeper than ``depth``.
-
-    A linear model is at its worst with as many features as rows, so the mean of a good small
-    size and a good large one can be the worst of all.
-    """
-    rims = np.minimum(np.maximum.accumulate(curve), np.maximum.accumulate(curve[::-1])[::-1])
-    hills = np.cumsum(curve < rims - depth)
-    return hills == np.bincount(hills, say).argmax()
+def _kinds(params: ParamSpace, settings: Sequence[Alleles]) -> Floats:
+    if len(settings) == 1:
+        return np.zeros((1, 1))
+    return np.array(settings)[:, [isinstance(gene, Categorical) for gene in params.genes]]

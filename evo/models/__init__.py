@@ -1,7 +1,16 @@
 """One recipe for each named model. Other parts look a model up here, and name none."""
 
-from evo.models.catalogue import FIXED_MODELS, RECIPES, TUNED_MODEL, make_model, recipe_of
-from evo.models.fitted import describe_model, plain_model, reported_settings
+from evo.models.automatic import class_weight_for
+from evo.models.catalogue import (
+    FIXED_MODELS,
+    RECIPES,
+    SELECTING_MODEL,
+    TUNED_MODEL,
+    make_model,
+    recipe_of,
+)
+from evo.models.fitted import describe_model, plain_model, reported_settings, settled_model
+from evo.models.preprocessing import preprocessing_for
 from evo.models.searching import (
     default_space,
     first_settings,
@@ -13,7 +22,9 @@ from evo.models.searching import (
 __all__ = [
     "FIXED_MODELS",
     "RECIPES",
+    "SELECTING_MODEL",
     "TUNED_MODEL",
+    "class_weight_for",
     "default_space",
     "describe_model",
     "first_settings",
@@ -22,6 +33,8 @@ __all__ = [
     "least_features",
     "make_model",
     "plain_model",
+    "preprocessing_for",
     "recipe_of",
     "reported_settings",
+    "settled_model",
 ]

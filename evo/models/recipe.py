@@ -6,6 +6,7 @@ from typing import Any
 
 from sklearn.base import BaseEstimator
 
+from evo.objective.data import Table
 from evo.space import Dimension
 
 Settings = Mapping[str, Any]
@@ -31,6 +32,9 @@ class Recipe:
         Tells this recipe's models from others of the same class.
     space : callable
         From the model and the number of rows, gives the settings worth searching.
+    tuned_steps : callable
+        From X, gives steps that go before the model when only its settings are searched. Their
+        settings have full names in ``space`` and ``first_settings``.
     first_settings : sequence of mappings
         Settings that often do well, to try after the model's own.
     cost : callable, optional
@@ -41,6 +45,10 @@ class Recipe:
         From a fitted model, gives the settings that it really ran with.
     unsteady : bool
         Whether more rows can change the course of training, so that finalists need a trial.
+    always_tuned : bool
+        Whether a feature search evolves its settings without being asked to.
+    for_scoring : callable
+        From the model and a scoring, gives the fixed settings that suit that scoring.
     """
 
     label: str
@@ -49,11 +57,14 @@ class Recipe:
     kinds: tuple[type, ...] = ()
     applies: Callable[[BaseEstimator], bool] = lambda model: True
     space: Callable[[BaseEstimator, int], Dimensions] = lambda model, n_rows: {}
-    first_settings: Sequence[Settings] = ()
+    tuned_steps: Callable[[Table], list[BaseEstimator]] = lambda X: []
+    first_settings: Sequence[Settings] | Callable[[BaseEstimator], Sequence[Settings]] = ()
     cost: Callable[[Settings, int], float] | None = None
     least_features: Callable[[BaseEstimator, set[str]], int] = lambda model, searched: 1
     reported: Callable[[BaseEstimator], Settings] = lambda model: model.get_params()
     unsteady: bool = False
+    always_tuned: bool = False
+    for_scoring: Callable[[BaseEstimator, object], Settings] = lambda model, scoring: {}
 
     def factory(self, task: str) -> Factory | None:
         """Give what makes the model for "classification" or "regression", if anything does."""

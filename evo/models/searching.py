@@ -18,14 +18,15 @@ def default_space(estimator: BaseEstimator, n_rows: int = 1000) -> Dimensions:
     model = last_step(estimator)[1]
     if not (space := recipe_of(model).space(model, n_rows)):
         raise InputError(f"Give a param_space: there is no default for {type(model).__name__}.")
-    return for_last_step(space, estimator)
+    known = estimator.get_params()  # it may lack the recipe's tuned steps
+    return {name: each for name, each in for_last_step(space, estimator).items() if name in known}
 
 
 def first_settings(estimator: BaseEstimator) -> list[Settings]:
     """Give the settings to try first: the estimator's own, then any that often do well."""
-    own, prefix = estimator.get_params(), last_step(estimator)[0]
-    usual = recipe_of(estimator).first_settings
-    return [own, *(own | {prefix + name: each[name] for name in each} for each in usual)]
+    own, usual = estimator.get_params(), recipe_of(estimator).first_settings
+    usual = usual(last_step(estimator)[1]) if callable(usual) else usual
+    return [own, *(own | for_last_step(each, estimator) for each in usual)]
 
 
 def fit_cost(estimator: BaseEstimator, n_inputs: int) -> Callable[[Settings], float] | None:

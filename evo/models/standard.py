@@ -4,13 +4,20 @@ from functools import partial
 
 from sklearn.base import BaseEstimator
 from sklearn.cross_decomposition import PLSRegression
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC, SVR
 
 from evo.models.recipe import Dimensions, Recipe, Settings
 from evo.objective.adapters import CappedPLS, ScaledSVR
+from evo.objective.pls_classifier import PLSClassifier
 from evo.space import Categorical, Integer, Real
 
 
@@ -40,7 +47,8 @@ def _pls_least_features(model: BaseEstimator, searched: set[str]) -> int:
 
 def _pls_settings(model: BaseEstimator) -> Settings:
     """A small subset may have left room for fewer components than were asked for."""
-    return getattr(model, "model_", model).get_params()
+    fitted = getattr(model, "model_", model)
+    return (fitted[0] if isinstance(fitted, Pipeline) else fitted).get_params()
 
 
 RBF_SVC = Recipe(
@@ -70,7 +78,7 @@ NEIGHBOURS = Recipe(
     space=_neighbours_space,
 )
 RIDGE = Recipe(
-    label="a ridge model",
+    label="a linear ridge model",
     classifier=RidgeClassifier,
     regressor=Ridge,
     kinds=(RidgeClassifier, Ridge),
@@ -84,8 +92,9 @@ LOGISTIC = Recipe(
 )
 PLS = Recipe(
     label="partial least squares",
+    classifier=PLSClassifier,
     regressor=CappedPLS,
-    kinds=(PLSRegression, CappedPLS),
+    kinds=(PLSRegression, CappedPLS, PLSClassifier),
     space=lambda model, n_rows: {"n_components": Integer(1, 10)},
     least_features=_pls_least_features,
     reported=_pls_settings,
@@ -98,5 +107,17 @@ FOREST = Recipe(
     space=lambda model, n_rows: {
         "max_features": Real(0.05, 1),
         "min_samples_leaf": Integer(1, 20, log=True),
+    },
+)
+BOOST = Recipe(
+    label="histogram gradient boosting",
+    classifier=HistGradientBoostingClassifier,
+    regressor=HistGradientBoostingRegressor,
+    kinds=(HistGradientBoostingClassifier, HistGradientBoostingRegressor),
+    space=lambda model, n_rows: {
+        "learning_rate": Real(0.02, 0.3, log=True),
+        "max_leaf_nodes": Integer(3, 63, log=True),
+        "min_samples_leaf": Integer(2, 50, log=True),
+        "max_features": Real(0.2, 1),
     },
 )

@@ -26,7 +26,6 @@ from evo import (
     classic_toolbox,
     mlp_space,
 )
-from evo.method.start import _choose
 from evo.models import RECIPES, make_model, plain_model
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

@@ -4,6 +4,7 @@ from sklearn import ensemble, tree
 from sklearn.cross_decomposition import PLSRegression
 
 from evo.objective.adapters import CappedPLS, ScaledMLP, ScaledSVR
+from evo.objective.evaluators.auto import CompiledAuto
 from evo.objective.evaluators.compiled import Compiled, Unsupported
 from evo.objective.evaluators.forest import LeanForest
 from evo.objective.evaluators.general import General
@@ -32,6 +33,7 @@ COMPILED: tuple[Compiled, ...] = (
     LeanForest(ensemble.RandomForestRegressor, tree.DecisionTreeRegressor),
     LeanForest(ensemble.ExtraTreesClassifier, tree.ExtraTreeClassifier),
     LeanForest(ensemble.ExtraTreesRegressor, tree.ExtraTreeRegressor),
+    CompiledAuto(),
 )
 
 __all__ = ["COMPILED", "Compiled", "General", "Unsupported"]
