@@ -16,6 +16,7 @@ LAYERS = [
     {"search"},
     {"assessment"},
     {"report"},
+    {"comparison"},
     {"cli"},
     {"__main__", "__init__"},
 ]

@@ -23,7 +23,7 @@ def settled_model(fitted: BaseEstimator) -> BaseEstimator:
 def plain_model(fitted: BaseEstimator) -> BaseEstimator:
     """Give a fitted model of `make_model` as scikit-learn's own classes alone."""
     if type(fitted) is Pipeline:
-        return Pipeline([(name, plain_model(step)) for name, step in fitted.steps])
+        return Pipeline([(name, plain_model(step)) for name, step in settled_model(fitted).steps])
     return fitted.model_ if isinstance(fitted, Adapter | InputScaler) else fitted
 
 

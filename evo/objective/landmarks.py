@@ -17,14 +17,18 @@ BLOCK = 4000  # rows whose kernel values are held at once
 
 
 def fit_on_landmarks(
-    ridge: Ridge | RidgeClassifier, gamma: float, X: Any, y: ArrayLike, weights: ArrayLike | None
+    ridge: Ridge | RidgeClassifier,
+    gamma: float,
+    X: Any,
+    y: ArrayLike,
+    sample_weight: ArrayLike | None,
 ) -> list[BaseEstimator]:
     """Fit an RBF ``Nystroem`` map and the ridge model after it, as a pipeline of them would.
 
     That pipeline holds all the mapped rows. Here they are summed up block by block.
     """
     y = np.asarray(y)
-    weights = np.ones(len(y)) if weights is None else np.asarray(weights, float)
+    weights = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight, float)
     mapping = Nystroem(gamma=gamma, n_components=N_LANDMARKS, random_state=0).fit(X)
     Y, some = y.reshape(len(y), -1), np.arange(2)
     if is_classifier(ridge):

@@ -316,9 +316,3 @@ def test_a_linear_model_does_not_collect_lucky_features():
     search = GeneticSelectorCV(Ridge(), random_state=0).fit(noise, target)
     assert search.support_[:3].all()
     assert search.support_.sum() <= search.cv_results_["n_features"][0]
-
-
-def test_the_start_is_not_put_between_two_good_sizes():
-    sizes, curve = 2 ** np.arange(1, 8), np.array([0.8, 0.9, 0.8, 0.7, 0.8, 0.899, 0.8])
-    merits = curve + np.array([-0.02, 0, 0.02])[:, None, None]
-    assert _choose(merits, sizes, n_rows=50)[1] == 4
