@@ -26,7 +26,7 @@ class Grid:
     """Merits of shape (n_folds, n_rankings, n_sizes, n_settings).
 
     A cell has NaN on the folds that it was not tried on, and -inf where it failed. ``kinds`` has
-    a row for each of the settings: its categorical genes. The first are the estimator's own.
+    a row for each of the settings: its categorical genes, whose first choice is the plainest.
     """
 
     def __init__(self, merits: Floats, sizes: Integers, kinds: Floats, method: Method) -> None:
@@ -35,7 +35,7 @@ class Grid:
         self.noise, self.paired_noise = _noises(merits)
         self._kind_of = np.unique(kinds, axis=0, return_inverse=True)[1].ravel()
         # Each free choice is one more way to overfit, so it has to show a lead.
-        departures = (kinds != kinds[0]).sum(axis=1)
+        departures = (kinds != 0).sum(axis=1)
         self._merits = self.means - method.choice_price * self.noise * departures
         self._merits[~np.isfinite(self._merits)] = -np.inf
 

@@ -43,7 +43,7 @@ class AutoModel(BaseEstimator):
 
     def __init__(
         self,
-        family: str = LINEAR,
+        family: str = KERNEL,
         squash: bool = False,
         shrinkage: float = 0.1,
         C: float = 3.0,

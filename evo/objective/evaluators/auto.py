@@ -17,7 +17,7 @@ from evo.objective.evaluators.compiled import Compiled, Rules, Settings, Unsuppo
 from evo.objective.evaluators.kernel_ridge import CompiledKernelRidge
 from evo.objective.evaluators.linear import CompiledLinear
 from evo.objective.evaluators.scaled_target import OnScaledTarget
-from evo.objective.evaluators.svc import CompiledSVC
+from evo.objective.evaluators.svm import CompiledSVC
 from evo.objective.evaluators.weights import is_class_weight
 from evo.objective.predictions import Computed
 from evo.objective.tables import Prepared
