@@ -1,17 +1,26 @@
 """Make new candidates with a strategy's operators."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from numpy.random import Generator
 
 from evo.engine.strategy import Genes, Strategy
 from evo.space import BitString, Candidate, Configuration, Individual, Space
+from evo.space.masks import Bits
 
 ATTEMPTS = 5  # rounds of breeding that may go into filling a generation with new candidates
 RANDOM_DRAWS = 200  # draws before a nearly used-up space is walked through in order
 
 Brood = dict[Candidate, Individual]
+
+
+class Start(NamedTuple):
+    """What a user lays down of a first individual."""
+
+    bits: Bits | None
+    alleles: dict[int, float]  # by position
 
 
 class Breeder:
@@ -21,6 +30,20 @@ class Breeder:
         self, strategy: Strategy, space: Space, rng: Generator, seen: Container[Candidate]
     ) -> None:
         self.strategy, self.space, self.rng, self.seen = strategy, space, rng, seen
+
+    def first_brood(self, starts: Sequence[Start], count: int) -> Brood:
+        """Give all the starts, and the toolbox's own individuals up to ``count`` in all."""
+        own, brood = self.brood([], count), Brood()
+        if not (starts and own):
+            return own
+        mask, alleles = self.space.parts(next(iter(own.values())))  # for what a start leaves open
+        for start in starts:
+            genes = [start.alleles.get(at, allele) for at, allele in enumerate(alleles)]
+            individual = self.space.individual(mask if start.bits is None else start.bits, genes)
+            self._admit([individual], brood, len(starts))
+        if len(brood) < count:
+            self._admit(own.values(), brood, count)
+        return brood
 
     def brood(self, population: list[Individual], count: int) -> Brood:
         """Give up to ``count`` new individuals, and none only when the space is used up."""

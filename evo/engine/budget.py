@@ -8,8 +8,9 @@ from statistics import fmean
 
 from deap.tools import Logbook
 
-from evo.engine.ledger import Ledger
-from evo.space import Candidate, Individual
+from evo.engine.ledger import Ledger, Row
+from evo.engine.measures import Front, diversity
+from evo.space import Candidate, Individual, Space
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,17 @@ class Monitor:
     """Logs each generation, tells the callbacks, and says when to stop."""
 
     def __init__(
-        self, ledger: Ledger, budget: Budget, on_generation: Callable[[Progress], bool]
+        self,
+        space: Space,
+        ledger: Ledger,
+        budget: Budget,
+        on_generation: Callable[[Progress], bool],
     ) -> None:
         self.ledger, self.budget, self.on_generation = ledger, budget, on_generation
         self.logbook = Logbook()
         self.logbook.header = ["gen", "nevals", "max", "mean", "min", "fitness", "n_features"]
+        self.logbook.header += ["diversity", "hypervolume"] if space.masks else ["diversity"]
+        self._n_features, self._front = space.masks.n_features if space.masks else 0, Front()
         self._n_logged = self._n_complete = self._last_gain = 0
         self._best_score = self._best_fitness = -math.inf
 
@@ -98,8 +105,12 @@ class Monitor:
         ledger = self.ledger
         rows = [ledger.rows[candidate] for candidate in candidates]
         scores, leader = [row.score for row in rows], max(rows, key=lambda row: row.fitness)
-        new_scores = [row.score for row in ledger.complete[self._n_complete :]]
-        self._best_score = max([self._best_score, *new_scores])
+        new = ledger.complete[self._n_complete :]
+        self._best_score = max([self._best_score, *(row.score for row in new)])
+        measures = {"diversity": diversity(candidates, self._n_features)}
+        if self._n_features:
+            self._front.add([self._point(row) for row in new])
+            measures["hypervolume"] = self._front.hypervolume
         if leader.fitness > self._best_fitness:
             self._best_fitness, self._last_gain = leader.fitness, self.generation
         self.logbook.record(
@@ -110,8 +121,15 @@ class Monitor:
             min=min(scores),
             fitness=leader.fitness,
             n_features=leader.candidate.n_features,
+            **measures,
         )
         self._n_logged, self._n_complete = len(ledger.rows), len(ledger.complete)
+
+    def _point(self, row: Row) -> tuple[float, ...]:
+        """Give a user's several objectives; or the score, and how much of X is left out."""
+        if len(row.objectives) > 1:
+            return row.objectives
+        return row.score, 1 - row.candidate.n_features / (self._n_features + 1)
 
     def _time_spent(self) -> float:
         """Stay below 1 until the runner calls time, so that a replay is never cut short."""

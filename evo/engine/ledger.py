@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evo.engine.own_fitness import OwnFitness
 from evo.engine.racing import Heat, Race, Results, Status
 from evo.engine.runner import Runner
 from evo.space import Candidate
@@ -14,14 +15,19 @@ RECENT = 50  # complete candidates from which a race learns how much folds scatt
 
 
 class Row(NamedTuple):
-    """A settled candidate. ``score`` and ``fitness`` are fold means, and NaN unless complete."""
+    """A settled candidate. Only a complete one has a mean score and a fitness."""
 
     candidate: Candidate
     generation: int
     status: Status
     results: Results
-    score: float
-    fitness: float
+    score: float = math.nan
+    objectives: tuple[float, ...] = (math.nan,)  # the fitness, or a user's several
+    by_fold: Sequence[float] = ()  # what races compare: the smooth fitness, or else the score
+
+    @property
+    def fitness(self) -> float:
+        return self.objectives[0]
 
 
 class Ledger:
@@ -30,7 +36,15 @@ class Ledger:
     A candidate races against the ``n_contenders``-th best of its rivals; 0 turns racing off.
     """
 
-    def __init__(self, runner: Runner, n_folds: int, n_contenders: int) -> None:
+    def __init__(
+        self,
+        runner: Runner,
+        n_folds: int,
+        n_contenders: int,
+        smooth: bool,
+        own_fitness: OwnFitness | None = None,
+    ) -> None:
+        self.smooth, self.own_fitness = smooth, own_fitness
         self.runner, self.n_folds = runner, n_folds
         self.n_contenders = n_contenders if n_folds > 1 else 0
         self.rows: dict[Candidate, Row] = {}
@@ -43,7 +57,7 @@ class Ledger:
         """Give each new candidate a row, unless time runs out. It races against ``rivals``."""
         candidates = [each for each in dict.fromkeys(candidates) if each not in self.rows]
         heats = [
-            self.runner.heat(candidate, range(self.n_folds))._replace(floors=floors)
+            self.runner.heat(candidate, range(self.n_folds), floors, self.smooth)
             for candidate, floors in zip(candidates, self._floors(candidates, rivals), strict=True)
         ]
         if heats and not self.complete:  # even the shortest time limit must leave a result
@@ -72,30 +86,33 @@ class Ledger:
                 self._add(heat.candidate, generation, status, results)
 
     def _add(self, candidate: Candidate, generation: int, status: Status, results: Results) -> None:
-        score = fitness = math.nan
-        if status is Status.COMPLETE:
-            score = math.fsum(result.score for result in results.values()) / self.n_folds
-            fitness = math.fsum(result.fitness for result in results.values()) / self.n_folds
-        row = self.rows[candidate] = Row(candidate, generation, status, results, score, fitness)
-        if status is Status.COMPLETE:
-            self.complete.append(row)
-            size = candidate.n_features
-            self._best_by_size[size] = max(fitness, self._best_by_size.get(size, -math.inf))
+        if status is not Status.COMPLETE:
+            self.rows[candidate] = Row(candidate, generation, status, results)
+            return
+        scores = [result.score for result in results.values()]
+        by_fold = [result.fitness for result in results.values()] if self.smooth else scores
+        score, mean = math.fsum(scores) / self.n_folds, math.fsum(by_fold) / self.n_folds
+        objectives = self.own_fitness(score, candidate) if self.own_fitness else (mean,)
+        row = Row(candidate, generation, status, results, score, objectives, by_fold)
+        self.rows[candidate] = row
+        self.complete.append(row)
+        size = candidate.n_features
+        self._best_by_size[size] = max(mean, self._best_by_size.get(size, -math.inf))
 
     def _floors(
         self, candidates: list[Candidate], rivals: Sequence[Candidate]
     ) -> list[Sequence[float]]:
         """A candidate goes on while it may beat the last contender, or enter the Pareto front."""
-        if not (self.n_contenders and rivals):
-            return [() for _ in candidates]
-        population = [self.rows[rival] for rival in rivals]
+        population, recent = [self.rows[rival] for rival in rivals], self.complete[-RECENT:]
+        if not (self.n_contenders and rivals) or len(population[0].objectives) > 1:
+            return [() for _ in candidates]  # a low score may still be best in another objective
         last_contender = sorted(row.fitness for row in population)[-self.n_contenders :][0]
-        race = Race(_fitness_by_fold(population), _fitness_by_fold(self.complete[-RECENT:]))
+        bars = [last_contender] * len(candidates)
+        if own := self.own_fitness:
+            scores = sorted(row.score for row in recent)
+            bars = [own.score_needed(each, last_contender, scores) for each in candidates]
         sizes = sorted(self._best_by_size)
         front = np.maximum.accumulate([-math.inf, *(self._best_by_size[size] for size in sizes)])
         places = np.searchsorted(sizes, [each.n_features for each in candidates], side="right")
-        return [race.floors(min(last_contender, bar)) for bar in front[places]]
-
-
-def _fitness_by_fold(rows: Sequence[Row]) -> np.ndarray:
-    return np.array([[result.fitness for result in row.results.values()] for row in rows])
+        race = Race(*(np.array([row.by_fold for row in rows]) for rows in (population, recent)))
+        return race.floors(np.minimum(bars, front[places]))

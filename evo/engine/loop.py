@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from evo.engine.breeding import Breeder, Brood
+from evo.engine.breeding import Breeder, Brood, Start
 from evo.engine.budget import Monitor
 from evo.engine.ledger import Ledger
 from evo.engine.problem import Problem
@@ -15,13 +15,17 @@ FAILED_STARTS = 3  # first populations that may fail entirely before the search 
 
 
 def evolve(
-    strategy: Strategy, problem: Problem, ledger: Ledger, monitor: Monitor
+    strategy: Strategy,
+    problem: Problem,
+    ledger: Ledger,
+    monitor: Monitor,
+    starts: Sequence[Start] = (),
 ) -> tuple[list[Individual], str]:
     """Vary, evaluate and select until a limit is reached. Give the population and that limit."""
     space, size = problem.space, problem.population_size
     breeder = Breeder(strategy, space, problem.rng, ledger.rows)
     population: list[Individual] = []
-    children = _first_children(breeder, size, ledger, monitor)
+    children = _first_children(breeder, size, starts, ledger, monitor)
     if not children:
         return population, "all failed"
 
@@ -39,10 +43,10 @@ def evolve(
 
 
 def _first_children(
-    breeder: Breeder, size: int, ledger: Ledger, monitor: Monitor
+    breeder: Breeder, size: int, starts: Sequence[Start], ledger: Ledger, monitor: Monitor
 ) -> list[Individual]:
     for _ in range(FAILED_STARTS):
-        if children := _evaluated(breeder.brood([], size), ledger, monitor, rivals=[]):
+        if children := _evaluated(breeder.first_brood(starts, size), ledger, monitor, rivals=[]):
             return children
     return []
 
@@ -55,6 +59,6 @@ def _evaluated(
     children = []
     for candidate, child in brood.items():
         if (row := ledger.rows.get(candidate)) and row.status is Status.COMPLETE:
-            child.fitness.values = row.fitness, candidate.n_features
+            child.fitness.assign(row.objectives, candidate.n_features)
             children.append(child)
     return children

@@ -27,6 +27,8 @@ class Problem:
         The estimator's own settings, then any others that often do well.
     cost : callable, optional
         Estimates from settings how slow their fit is. Only the order of its values counts.
+    has_own_fitness : bool
+        Whether the user gave ``fitness=``, so that operators should add no price of their own.
 
     Examples
     --------
@@ -45,3 +47,4 @@ class Problem:
     population_size: int
     first_settings: Sequence[Mapping[str, Any]] = ({},)
     cost: Callable[[Mapping[str, Any]], float] | None = field(default=None, repr=False)
+    has_own_fitness: bool = False

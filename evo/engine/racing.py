@@ -36,6 +36,7 @@ class Heat(NamedTuple):
     done: Results
     floors: Sequence[float] = ()  # the least total fitness that goes on after 1, 2, ... folds
     deadline: float = math.inf  # by the wall clock, which hosts share
+    smooth: bool = True  # else the fitness is the score, whatever a result holds
 
     def advance(self) -> tuple[Status, int]:
         """Give the status that the known results imply, and how many folds it rests on."""
@@ -47,7 +48,7 @@ class Heat(NamedTuple):
                 return Status.UNFINISHED, count
             if result.error:
                 return Status.FAILED, count + 1
-            total += result.fitness
+            total += result.fitness if self.smooth else result.score
         return Status.COMPLETE, len(self.folds)
 
 
@@ -83,6 +84,6 @@ class Race:
         error = spread * np.sqrt(1 / self._counts - 1 / n_folds)
         self._offsets = ease.cumsum()[:-1] - CONFIDENCE * error * self._counts - 1e-9
 
-    def floors(self, bar: float) -> list[float]:
-        """Give the `Heat.floors` of a candidate that needs a mean fitness of ``bar``."""
-        return (bar * self._counts + self._offsets).tolist()
+    def floors(self, bars: NDArray[np.float64]) -> list[Sequence[float]]:
+        """Give the `Heat.floors` of candidates that need a mean fitness of ``bars``."""
+        return (bars[:, None] * self._counts + self._offsets).tolist()

@@ -34,10 +34,16 @@ class Runner:
         """Score with this from now on. The map ships it to each worker once."""
         self._evaluate, self.journal = partial(run_heat, score), journal
 
-    def heat(self, candidate: Candidate, folds: Sequence[int]) -> Heat:
+    def heat(
+        self,
+        candidate: Candidate,
+        folds: Sequence[int],
+        floors: Sequence[float] = (),
+        smooth: bool = True,
+    ) -> Heat:
         """Make a heat whose results go to the journal."""
         done = self.journal.results.setdefault(candidate, {})
-        return Heat(candidate, folds, done, deadline=self.deadline)
+        return Heat(candidate, folds, done, floors, self.deadline, smooth)
 
     def run(self, heats: Sequence[Heat]) -> None:
         """Settle the heats, as far as time allows."""

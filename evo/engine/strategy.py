@@ -70,6 +70,8 @@ class Strategy:
         names = [field.name for field in fields(cls) if hasattr(toolbox, field.name)]
         entries |= {name: getattr(toolbox, name) for name in names}
         entries["turn"] = turn
+        if problem.has_own_fitness:  # it is of the real score, and the top fitness wins
+            entries |= {"smooth": False, "propose": None, "n_finalists": 0}
         for name in ("select", "survive"):
             entries[name] = with_needs_met(entries[name])
         return cls(**entries)

@@ -31,6 +31,7 @@ from evo.search.plan import Plan
 from evo.search.progress import announce_compiling, progress_bar
 from evo.search.results import cv_results
 from evo.search.run import Outcome, run_search
+from evo.search.start import make_starts
 from evo.space import MaskSpace, ParamSpace, Space
 
 
@@ -67,6 +68,11 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
     @abstractmethod
     def resolve(self, X: Any, y: Any) -> tuple[Any, Any]:
         """Give the estimator and the param_space that ``fit`` would use, defaults filled in."""
+
+    def main_scoring(self) -> str | Callable | None:
+        """Give the scoring that is searched by: of several, the one that ``refit`` names."""
+        named = inputs.named_scorings(self.scoring, self.refit)
+        return named[self.refit] if named else self.scoring
 
     def _check_X(self, X: Any) -> Any:
         return X
@@ -105,7 +111,9 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
         outcome = self._search(plan, top_score)
 
         validate_data(self, plan.data.X, skip_check_array=True)
-        self.cv_results_ = cv_results(outcome.rows, plan.space, len(plan.splits))
+        names = list(inputs.named_scorings(self.scoring, self.refit))
+        self.cv_results_ = cv_results(outcome.rows, plan.space, len(plan.splits), names)
+        self.multimetric_ = bool(names)
         self.history_, self.stopped_by_ = outcome.logbook, outcome.stopped_by
         self.evaluator_, self.n_fits_, self.seed_ = outcome.evaluator, outcome.n_fits, plan.seed
         self.n_evaluations_, self.n_splits_ = len(outcome.rows), len(plan.splits)
@@ -119,6 +127,7 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
         X, y = self._check_X(X), inputs.as_target(y)
         estimator, dimensions = self.resolve(X, y)
         params = ParamSpace(dimensions)
+        scorings = inputs.named_scorings(self.scoring, self.refit)
         inputs.check_names(params, estimator)
         data = self._data(estimator, X, y, groups, sample_weight, fit_params)
         space, seed = Space(self.mask_space(X), params), inputs.draw_seed(self.random_state)
@@ -129,12 +138,15 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
             space,
             data,
             make_splits(self.cv, data, seed),
-            self.scoring,
+            self.main_scoring(),
             self.toolbox,
             self.population_size or self.default_population,
             self.fast,
             self.racing,
             seed,
+            fitness=getattr(self, "fitness", None),
+            starts=make_starts(self.start, space, X, estimator),
+            other_scorings=dict(list(scorings.items())[1:]),
             has_default_space=self.param_space is None and bool(params.genes),
         )
 
@@ -151,7 +163,7 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
         data.fit_params = fit_params
         if not is_routing():
             return data
-        return with_scorers_share(data, estimator, check_scoring(estimator, self.scoring))
+        return with_scorers_share(data, estimator, check_scoring(estimator, self.main_scoring()))
 
     def _search(self, plan: Plan, top_score: bool) -> Outcome:
         names = "n_generations", "max_evaluations", "max_time"
@@ -215,7 +227,7 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Score the best estimator on new rows, by ``scoring``."""
         X = self._model_input(X)
-        scorer = check_scoring(self._predictor(), self.scoring)
+        scorer = check_scoring(self._predictor(), self.main_scoring())
         return float(call_scorer(scorer, self._predictor(), X, y, sample_weight))
 
     def get_metadata_routing(self) -> MetadataRouter:

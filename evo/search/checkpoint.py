@@ -179,7 +179,11 @@ class Entry:
                 "columns": None if candidate.columns is None else candidate.columns.tolist(),
                 "alleles": candidate.alleles,
                 # A failure may have been the machine's, such as lack of memory: try it again.
-                "folds": {fold: result[:4] for fold, result in results.items() if not result.error},
+                "folds": {
+                    fold: [*result[:4], *result.others]
+                    for fold, result in results.items()
+                    if not result.error
+                },
             }
             for candidate, results in news.items()
         ]
@@ -202,7 +206,7 @@ class Entry:
                     n_records += 1
                     candidate = Candidate.of(record["columns"] or [], tuple(record["alleles"]))
                     journal.results.setdefault(candidate, {}).update(
-                        (int(fold), FoldResult(*values)) for fold, values in record["folds"].items()
+                        (int(fold), _result(*values)) for fold, values in record["folds"].items()
                     )
             if n_records != header["n_records"]:
                 raise EOFError("records are missing")
@@ -220,6 +224,12 @@ class Entry:
                 f"The checkpoint {self.path} is damaged ({error}). Delete it to start afresh."
             ) from error
         return journal
+
+
+def _result(
+    score: float, fitness: float, fit_time: float, score_time: float, *others: float
+) -> FoldResult:
+    return FoldResult(score, fitness, fit_time, score_time, others=others)
 
 
 def _compress(records: list[dict[str, Any]]) -> bytes:

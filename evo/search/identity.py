@@ -37,6 +37,12 @@ def identity(plan: Plan) -> str:
         "racing": plan.racing,
         "seed": plan.seed,
     }
+    later = {
+        "fitness": plan.fitness,
+        "starts": [(start.bits, start.alleles) for start in plan.starts],
+        "other_scorings": plan.other_scorings,
+    }
+    described |= {name: value for name, value in later.items() if value}
     return fingerprint(Record("Plan", described), _as_stored)
 
 

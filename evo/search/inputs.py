@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import column_or_1d
 
 from evo.errors import InputError
-from evo.objective.data import Data
+from evo.objective.data import Data, Table
 from evo.objective.routing import check_takes_weights, is_routing
 from evo.space import MaskSpace, ParamSpace
 
@@ -36,9 +36,13 @@ def check_settings(settings: Mapping[str, Any]) -> None:
         raise InputError(f"max_time must be a number of seconds above 0, got {max_time!r}.")
     if n_jobs is not None and not (isinstance(n_jobs, Integral) and n_jobs != 0):
         raise InputError(f"n_jobs must be a number of workers, or -1 for all, got {n_jobs!r}.")
-    for name in ("fast", "racing", "refit"):
+    for name in ("fast", "racing"):
         if not isinstance(settings[name], bool | np.bool_):
             raise InputError(f"{name} must be True or False, got {settings[name]!r}.")
+    if not (settings.get("fitness") is None or callable(settings["fitness"])):
+        raise InputError(
+            f"fitness must be a function of a score and a mask, got {settings['fitness']!r}."
+        )
     if not isinstance(settings["verbose"], Integral):
         raise InputError(f"verbose must be 0 or 1, got {settings['verbose']!r}.")
     if not all(map(callable, as_list(settings["callbacks"]))):
@@ -46,6 +50,24 @@ def check_settings(settings: Mapping[str, Any]) -> None:
     estimator = settings["estimator"]
     if estimator is not None and (isinstance(estimator, type) or not hasattr(estimator, "fit")):
         raise InputError(f"estimator must be an instance with a fit method, got {estimator!r}.")
+
+
+def named_scorings(scoring: object, refit: object) -> dict[str, Any]:
+    """Give several scorings by name, the one that ``refit`` names first; of a single one, none."""
+    if not isinstance(scoring, Mapping | list | tuple | set):
+        if not isinstance(refit, bool | np.bool_):
+            raise InputError(f"With one scoring, refit must be True or False, got {refit!r}.")
+        return {}
+    if not all(isinstance(name, str) for name in scoring):
+        raise InputError(f"Several scorings must be names, or a dict by name, got {scoring!r}.")
+    named = dict(scoring) if isinstance(scoring, Mapping) else {n: n for n in sorted(scoring)}
+    if not (isinstance(refit, str) and refit in named):
+        raise InputError(
+            f"refit must name the scoring to search by, one of {list(named)}; got {refit!r}."
+        )
+    if "score" in named and refit != "score":
+        raise InputError("Only the scoring that refit names may be called 'score'.")
+    return {refit: named[refit]} | named
 
 
 def check_names(params: ParamSpace, estimator: BaseEstimator) -> None:
@@ -150,25 +172,27 @@ def make_data(estimator: Any, X: Any, y: Any, groups: Any, sample_weight: Any) -
     return Data(X, y, groups, weights, classes)
 
 
+def column_positions(parameter: str, given: object, X: Table) -> list[int]:
+    """Find columns that are given by name or by index."""
+    n_features, found = X.shape[1], []
+    names = getattr(X, "columns", [])
+    for column in as_list(given):
+        if isinstance(column, Integral) and not isinstance(column, bool):
+            if not -n_features <= int(column) < n_features:
+                raise InputError(f"{parameter}: X has {n_features} features, so no {column}.")
+            found.append(int(column) % n_features)
+        elif isinstance(column, str) and column in names:
+            found.append(names.index(column) if isinstance(names, list) else names.get_loc(column))
+        else:
+            raise InputError(f"{parameter}: {column!r} is not a column name or index of X.")
+    return found
+
+
 def make_masks(
     X: Any, min_features: Any, max_features: Any, keep: Any, feature_groups: Any
 ) -> MaskSpace:
     """Turn the selector's constraints, given by name or by index, into a space of masks."""
     n_features = X.shape[1]
-    places = {name: at for at, name in enumerate(getattr(X, "columns", ()))}
-
-    def columns(parameter: str, given: Any) -> list[int]:
-        found = []
-        for column in as_list(given):
-            if isinstance(column, Integral) and not isinstance(column, bool):
-                if not -n_features <= int(column) < n_features:
-                    raise InputError(f"{parameter}: X has {n_features} features, so no {column}.")
-                found.append(int(column) % n_features)
-            elif isinstance(column, str) and column in places:
-                found.append(places[column])
-            else:
-                raise InputError(f"{parameter}: {column!r} is not a column name or index of X.")
-        return found
 
     labels: list[Any] = list(range(n_features))
     groups = as_list(
@@ -176,7 +200,7 @@ def make_masks(
     )
     if isinstance(feature_groups, Mapping) or any(map(_is_several, groups)):
         for number, group in enumerate(groups):
-            for at in columns("feature_groups", group):
+            for at in column_positions("feature_groups", group, X):
                 if labels[at] not in (at, n_features + number):
                     raise InputError(f"feature_groups: column {at} is in two groups.")
                 labels[at] = n_features + number
@@ -188,4 +212,4 @@ def make_masks(
         )
     bits: dict[Any, int] = {}  # in the columns' order, so that neighbours cross over together
     bit_of = np.array([bits.setdefault(label, len(bits)) for label in labels], np.intp)
-    return MaskSpace(bit_of, min_features, max_features, columns("keep", keep))
+    return MaskSpace(bit_of, min_features, max_features, column_positions("keep", keep, X))

@@ -1,10 +1,12 @@
 """What a search is asked to do."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from sklearn.base import BaseEstimator
 
+from evo.engine.breeding import Start
+from evo.engine.own_fitness import FitnessFunction
 from evo.objective.data import Data, Indices
 from evo.space import Space
 
@@ -26,4 +28,7 @@ class Plan:
     fast: bool
     racing: bool
     seed: int
+    fitness: FitnessFunction | None = None
+    starts: Sequence[Start] = ()
+    other_scorings: Mapping[str, str | Callable] = field(default_factory=dict)
     has_default_space: bool = False

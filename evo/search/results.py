@@ -3,19 +3,27 @@
 from collections.abc import Sequence
 from typing import Any
 
+import moocore
 import numpy as np
+from numpy.typing import NDArray
 from scipy.stats import rankdata
 
 from evo.engine.ledger import Row
 from evo.space import Space
 
 
-def cv_results(rows: Sequence[Row], space: Space, n_folds: int) -> dict[str, Any]:
-    """Give one entry for each candidate, under scikit-learn's keys and evo's own."""
-    cells = np.full((len(rows), n_folds, 4), np.nan)
-    for at, row in enumerate(rows):
-        cells[at, : len(row.results)] = [result[:4] for result in row.results.values()]
-    scores, _, fit_times, score_times = cells.transpose(2, 0, 1)
+def cv_results(
+    rows: Sequence[Row], space: Space, n_folds: int, names: Sequence[str] = ()
+) -> dict[str, Any]:
+    """Give one entry for each candidate, under scikit-learn's keys and evo's own.
+
+    ``names`` are those of several scorings, the one that was searched by first.
+    """
+    cells = np.full((len(rows), n_folds, 3 + max(len(names), 1)), np.nan)
+    ran = np.arange(n_folds) < np.array([len(row.results) for row in rows])[:, None]
+    missing = (np.nan,) * (len(names) - 1)  # a failed fold has no other scores
+    cells[ran] = [r[:4] + (r.others or missing) for row in rows for r in row.results.values()]
+    scores, _, fit_times, score_times, *others = cells.transpose(2, 0, 1)
     params = [space.params.decode(row.candidate.alleles) for row in rows]
     means = np.array([row.score for row in rows])
 
@@ -26,11 +34,15 @@ def cv_results(rows: Sequence[Row], space: Space, n_folds: int) -> dict[str, Any
         values = np.fromiter((each[name] for each in params), object, len(rows))
         results[f"param_{name}"] = np.ma.array(values, mask=False)
     results["params"] = params
-    results.update({f"split{fold}_test_score": scores[:, fold] for fold in range(n_folds)})
-    results["mean_test_score"], results["std_test_score"] = means, scores.std(axis=1)
-    ranks = rankdata(np.nan_to_num(-means, nan=np.inf), method="min")
-    results["rank_test_score"] = ranks.astype(np.int32)
+    results |= _score_columns("score", scores, means)
+    if names:
+        results |= _score_columns(names[0], scores, means)
+    for name, other in zip(names[1:], others, strict=True):
+        results |= _score_columns(name, other, other.mean(axis=1))
     results["fitness"] = np.array([row.fitness for row in rows])
+    if (width := max(len(row.objectives) for row in rows)) > 1:
+        failed = (np.nan,) * width
+        results["objectives"] = [row.objectives if row.by_fold else failed for row in rows]
     results["status"] = np.array([row.status.value for row in rows])
     results["generation"] = np.array([row.generation for row in rows])
     if space.masks:
@@ -42,16 +54,31 @@ def cv_results(rows: Sequence[Row], space: Space, n_folds: int) -> dict[str, Any
     return results
 
 
-def pareto_front(results: dict[str, Any]) -> dict[str, Any]:
-    """Give the best complete row of each size that scores above all smaller ones."""
-    scores, sizes = results["mean_test_score"], results["n_features"]
-    index: list[int] = []
-    for at in np.lexsort((-results["fitness"], -scores, sizes)):
-        if scores[at] > (scores[index[-1]] if index else -np.inf):
-            index.append(at)
+def _score_columns(name: str, by_fold: NDArray, means: NDArray) -> dict[str, NDArray]:
+    ranks = rankdata(np.nan_to_num(-means, nan=np.inf), method="min")
     return {
+        **{f"split{fold}_test_{name}": scores for fold, scores in enumerate(by_fold.T)},
+        f"mean_test_{name}": means,
+        f"std_test_{name}": by_fold.std(axis=1),
+        f"rank_test_{name}": ranks.astype(np.int32),
+    }
+
+
+def pareto_front(results: dict[str, Any]) -> dict[str, NDArray]:
+    """Give, by size, the complete rows that no other beats in every objective.
+
+    Unless a user's fitness has several, the objectives are the score and a small size.
+    """
+    scores, sizes = results["mean_test_score"], results["n_features"]
+    points = np.array(results.get("objectives", np.column_stack([scores, -sizes])))
+    order = np.lexsort((-results["fitness"], -scores, sizes))
+    order = order[~np.isnan(scores[order])]
+    firsts = np.sort(np.unique(points[order], axis=0, return_index=True)[1])  # of equal points
+    index = order[firsts][moocore.is_nondominated(points[order[firsts]], maximise=True)]
+    front = {
         "n_features": sizes[index],
         "score": scores[index],
-        "index": np.array(index),
+        "index": index,
         "support": np.array([results["support"][at] for at in index]),
     }
+    return front | {"objectives": points[index]} if "objectives" in results else front

@@ -15,6 +15,7 @@ from evo.engine.budget import Budget, Monitor, Progress
 from evo.engine.global_random import seeded_globals
 from evo.engine.ledger import Ledger, Row
 from evo.engine.loop import evolve
+from evo.engine.own_fitness import OwnFitness
 from evo.engine.problem import Problem
 from evo.engine.runner import Runner
 from evo.engine.strategy import Strategy
@@ -38,6 +39,7 @@ TOOLBOXES: dict[str, Callable] = {
     "classic": classic_toolbox,
     "nsga2": nsga2_toolbox,
 }
+ONE_OBJECTIVE = ("informed", "classic", informed_toolbox, classic_toolbox)
 
 
 class Outcome(NamedTuple):
@@ -61,12 +63,12 @@ def run_search(
 ) -> Outcome:
     """Run a search, or replay as much of it as the checkpoint holds and go on from there."""
     deadline = time.time() + budget.max_time
-    objective = make_objective(plan, smooth=True)
+    objective = make_objective(plan, smooth=plan.fitness is None)
     with open_map(n_jobs) as map_, quiet:
         runner = Runner(map_, objective, checkpoint.open(objective), deadline)
         problem = _problem(plan, objective, runner)
         strategy = _strategy(plan.toolbox, problem)
-        if not strategy.smooth:
+        if objective.scoring.smooth and not strategy.smooth:
             objective = make_objective(plan, smooth=False)
             runner.use(objective, checkpoint.open(objective))
         checkpoint.warn_of_fresh_start()
@@ -76,9 +78,9 @@ def run_search(
         if strategy.propose:  # keep a row free for it
             budget = replace(budget, max_evaluations=budget.max_evaluations - 1)
 
-        ledger = Ledger(runner, len(plan.splits), strategy.n_contenders if plan.racing else 0)
-        monitor = Monitor(ledger, budget, on_generation)
-        population, stopped_by = evolve(strategy, problem, ledger, monitor)
+        ledger = _ledger(plan, strategy, runner)
+        monitor = Monitor(plan.space, ledger, budget, on_generation)
+        population, stopped_by = evolve(strategy, problem, ledger, monitor, plan.starts)
 
         favourite = _proposal(strategy, problem, ledger, monitor.logbook, population)
         if not (favourite or top_score) and recipe_of(plan.estimator).unsteady:
@@ -96,16 +98,30 @@ def make_objective(plan: Plan, smooth: bool) -> Objective:
     if recipe_of(plan.estimator).unsteady:  # one more fold, for the finalists' trial
         trained = np.unique(np.concatenate([train for train, _ in splits]))
         splits = [*splits, (trained, trained)]
-    return Objective(plan.estimator, params, plan.data, splits, scoring, plan.seed, plan.fast)
+    others = [
+        Scoring(plan.estimator, each, plan.data, False) for each in plan.other_scorings.values()
+    ]
+    return Objective(
+        plan.estimator, params, plan.data, splits, scoring, plan.seed, plan.fast, others
+    )
 
 
 def _problem(plan: Plan, objective: Objective, runner: Runner) -> Problem:
     X, rng = plan.data.X, np.random.default_rng(plan.seed)
-    cost = fit_cost(plan.estimator, X.shape[1] if getattr(X, "ndim", 0) == 2 else 1)
+    cost = fit_cost(plan.estimator, X.shape[1] if len(getattr(X, "shape", ())) == 2 else 1)
     known = plan.space, rng, plan.population_size, first_settings(plan.estimator), cost
     if plan.space.masks is None:
         return Problem(*known)
-    return FeatureProblem(*known, folds=objective.folds[: len(plan.splits)], runner=runner)
+    folds = objective.folds[: len(plan.splits)]
+    return FeatureProblem(*known, plan.fitness is not None, folds=folds, runner=runner)
+
+
+def _ledger(plan: Plan, strategy: Strategy, runner: Runner) -> Ledger:
+    own = None
+    if plan.fitness is not None:
+        own = OwnFitness(plan.fitness, plan.data.X.shape[1], plan.toolbox not in ONE_OBJECTIVE)
+    n_contenders = strategy.n_contenders if plan.racing else 0
+    return Ledger(runner, len(plan.splits), n_contenders, strategy.smooth, own)
 
 
 def _strategy(toolbox: str | Callable, problem: Problem) -> Strategy:

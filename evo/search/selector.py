@@ -10,6 +10,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import TransformerTags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from evo.engine.own_fitness import FitnessFunction
 from evo.errors import InputError
 from evo.models import FIXED_MODELS, for_last_step, least_features, make_model
 from evo.objective.data import Data, Indices, columns_with_gaps, take
@@ -37,6 +38,12 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
         Columns that every subset has.
     feature_groups : list or dict, optional
         Columns that are switched together: a label for each column, or lists of columns.
+    fitness : callable, optional
+        From the mean score and the mask, gives what to maximise: a number, or a tuple with
+        ``toolbox="nsga2"``. The top fitness wins.
+    start : list, optional
+        Members of the first population: masks, lists of names or indices, dicts of settings, or
+        (columns, settings) pairs.
 
     Attributes
     ----------
@@ -66,6 +73,8 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
         max_features: int | None = None,
         keep: Any = None,
         feature_groups: Any = None,
+        fitness: FitnessFunction | None = None,
+        start: object = None,
         cv: Any = 5,
         scoring: Any = None,
         population_size: int | None = None,
@@ -79,7 +88,7 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
         racing: bool = True,
         n_jobs: int | None = None,
         checkpoint: Any = None,
-        refit: bool = True,
+        refit: bool | str = True,
         random_state: Any = None,
         verbose: int = 0,
         callbacks: Any = None,
@@ -91,6 +100,8 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
         space = {} if self.param_space is None else self.param_space
         if self.estimator is not None:
             return self.estimator, space
+        if np.asarray(y).dtype.names:
+            raise InputError("A structured target, as in survival analysis, needs an estimator.")
         task = guess_task(y)
         model = make_model(FIXED_MODELS[task], task, X)
         return model, for_last_step(space, model)
@@ -118,7 +129,8 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
             inputs.as_target(y),
         )
         estimator, other = self.resolve(X, y)[0], copy(self)
-        index = int(self.pareto_front_["index"][sizes <= n_features][-1])
+        fitting = self.pareto_front_["index"][sizes <= n_features]
+        index = int(fitting[self.cv_results_["mean_test_score"][fitting].argmax()])
         other._adopt(
             index, estimator, self._data(estimator, X, y, groups, sample_weight, fit_params)
         )

@@ -17,12 +17,15 @@ class GeneticSearchCV(GeneticSearchBase):
     estimator : classifier or regressor, optional
         By default a standardised MLP.
     param_space : dict, optional
-        Parameter names, each with a `Categorical`, `Integer` or `Real`. By default
-        `mlp_space` for an MLP, and a small space for other common models.
+        Parameter names, each with a `Categorical`, `Integer`, `Real`, sequence of choices or
+        SciPy distribution. By default `mlp_space` for an MLP, and a small space for other common
+        models.
+    start : list of dicts, optional
+        Settings for members of the first population.
     cv : int, splitter or iterable of splits
         An integer gives unshuffled folds that respect classes and ``groups``.
-    scoring : str or callable, optional
-        One scikit-learn scorer; by default the estimator's ``score``.
+    scoring : str, callable, list or dict, optional
+        A scikit-learn scorer, or several; by default the estimator's ``score``.
     population_size : int, optional
         By default 10, and 30 in the selector.
     n_generations, max_evaluations, max_time : optional
@@ -42,8 +45,9 @@ class GeneticSearchCV(GeneticSearchBase):
         Worker processes. -1 uses all cores once that pays. The result does not depend on it.
     checkpoint : path, optional
         A folder to save progress in, and to resume from.
-    refit : bool
-        Fit the winner on all rows, as ``best_estimator_``.
+    refit : bool or str
+        Fit the winner on all rows, as ``best_estimator_``. Of several scorings, it names the one
+        to search by.
     random_state : int, optional
         Seeds the search, and any estimator or splitter whose own seed is unset.
     verbose : int
@@ -85,6 +89,7 @@ class GeneticSearchCV(GeneticSearchBase):
         estimator: Any = None,
         param_space: Any = None,
         *,
+        start: object = None,
         cv: Any = 5,
         scoring: Any = None,
         population_size: int | None = None,
@@ -98,7 +103,7 @@ class GeneticSearchCV(GeneticSearchBase):
         racing: bool = True,
         n_jobs: int | None = None,
         checkpoint: Any = None,
-        refit: bool = True,
+        refit: bool | str = True,
         random_state: Any = None,
         verbose: int = 0,
         callbacks: Any = None,

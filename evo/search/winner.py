@@ -45,7 +45,7 @@ def confirmed_winner(
 
     def merit(row: Row) -> tuple[float, ...]:
         first = row.score if top_score else row.fitness
-        return row.candidate == favourite, first, row.fitness, -row.candidate.n_features
+        return row.candidate == favourite, first, *row.objectives, -row.candidate.n_features
 
     confirmed: set[Candidate] = set()
     while rows := [row for row in ledger.rows.values() if row.status is Status.COMPLETE]:

@@ -16,7 +16,14 @@ from evo.space.params import ParamSpace
 class Fitness(base.Fitness):
     """A higher fitness first, then fewer features."""
 
-    weights = (1.0, -1.0)
+    weights: tuple[float, ...] = (1.0, -1.0)
+
+    def assign(self, objectives: tuple[float, ...], n_features: int) -> None:
+        """Take one fitness and the size; or several objectives, which stand alone."""
+        if len(objectives) == 1:
+            self.wvalues: tuple[float, ...] = objectives[0], -float(n_features)
+        else:
+            self.weights, self.wvalues = (1.0,) * len(objectives), objectives
 
 
 class _Genes:
@@ -28,7 +35,7 @@ class _Genes:
 
     def __deepcopy__(self, memo: Any) -> Self:
         twin = type(self)(self)
-        twin.fitness.wvalues = self.fitness.wvalues
+        twin.fitness.weights, twin.fitness.wvalues = self.fitness.weights, self.fitness.wvalues
         return twin
 
 

@@ -6,11 +6,12 @@ from typing import Any
 from numpy.random import Generator
 
 from evo.errors import InputError
-from evo.space.dimensions import Categorical, Dimension, Gene
+from evo.space.dimensions import Dimension, Gene
+from evo.space.distributions import as_dimension
 
 
 class ParamSpace:
-    """Lays the genes of named dimensions end to end. A plain list is a `Categorical`."""
+    """Lays the genes of named dimensions end to end."""
 
     def __init__(self, dimensions: Mapping[str, Any]) -> None:
         if not isinstance(dimensions, Mapping):
@@ -19,13 +20,7 @@ class ParamSpace:
         self.genes: list[Gene] = []
         self.places: dict[str, slice] = {}
         for name, given in dimensions.items():
-            dimension = Categorical(given) if isinstance(given, list) else given
-            if not isinstance(dimension, Dimension):
-                raise InputError(
-                    f"param_space[{name!r}] must be a Categorical, an Integer, a Real or a list "
-                    f"of choices, got {given!r}."
-                )
-            self.dimensions[name] = dimension
+            dimension = self.dimensions[name] = as_dimension(name, given)
             self.places[name] = slice(len(self.genes), len(self.genes) + len(dimension.genes))
             self.genes += dimension.genes
         self._conditions = {
