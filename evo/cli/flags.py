@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, fields, is_dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -41,11 +41,16 @@ def _file(help: str, *names: str, metavar: str = "") -> Any:
     return option("Reading the file", help, *names, metavar=metavar)
 
 
+JoinFlag = Annotated[
+    str | None, _column("Match rows to labels by these columns, or by order.", "COL=COL|order")
+]
+
+
 @dataclass
 class ReadFlags:
     """How to read a file: the keywords of `evo.data.load_features`."""
 
-    sheet: Annotated[str | None, _file("The workbook's sheet.", metavar="NAME")] = None
+    sheet: Annotated[str | None, _file("The sheet, or the file's table.", metavar="NAME")] = None
     transpose: Annotated[bool, _file("The features are in rows.", "--transpose")] = False
     na: Annotated[
         list[str] | None, _file("A missing-value code, such as -200. Repeatable.", metavar="CODE")
@@ -76,6 +81,7 @@ class DataFlags(ReadFlags):
     ] = None
     task: Annotated[str | None, _column("classification or regression.", "TASK")] = None
     labels: Annotated[str | None, _column("A file or sheet with the target.", "FILE")] = None
+    join: JoinFlag = None
     drop: Annotated[list[str] | None, _column("Leave a column out. Repeatable.")] = None
     use: Annotated[list[str] | None, _column("Use a column that would be ignored.")] = None
     text: Annotated[list[str] | None, _column("Read a column as categories.")] = None
@@ -95,10 +101,14 @@ class DataFlags(ReadFlags):
         switch("Splits", "Look for no groups, copies or time order.", "--independent-rows"),
     ] = False
 
-    def load(self, source: str) -> "Dataset":
+    def for_new_rows(self) -> dict[str, Any]:
+        """The keywords with which to read a second file like the first."""
+        return self.reading() | {"labels": self.labels, "join": self.join}
+
+    def load(self, source: str, keep: Sequence[str] = ()) -> "Dataset":
         from evo.data import load_dataset
 
-        return load_dataset(source, **self.keywords())
+        return load_dataset(source, keep=keep, **self.keywords())
 
 
 def expand_flags(command: Callable[..., None]) -> Callable[..., None]:

@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from evo.cli.flags import DataArgument, JsonFlag, ReadFlags, expand_flags
+from evo.cli.flags import DataArgument, JoinFlag, JsonFlag, ReadFlags, expand_flags
 from evo.cli.terminal import print_json, say
 from evo.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
+    from sklearn.pipeline import Pipeline
+
+    from evo.report.folder import Summary
 
 
 @expand_flags
@@ -24,6 +27,13 @@ def predict(
     id_column: Annotated[
         str | None, typer.Option("--id", metavar="COL", help="Copy this column to the output.")
     ] = None,
+    proba: Annotated[
+        bool, typer.Option("--proba", help="Add each class's probability, as p_LABEL.")
+    ] = False,
+    labels: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A file or sheet with further columns.")
+    ] = None,
+    join: JoinFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Apply a finished run's model to DATA, which needs only the chosen columns."""
@@ -31,7 +41,9 @@ def predict(
 
     if out and out.exists():
         raise InputError(f"{out} exists already. Give --out a new name.")
-    table = _predict(run, data, flags.keywords(), id_column)
+    table = _predict(
+        run, data, flags.keywords() | {"labels": labels, "join": join}, id_column, proba
+    )
     if out:
         try:
             with out.open("xb") as file:
@@ -46,35 +58,51 @@ def predict(
 
 
 def _predict(
-    run: Path, data: str, reading: dict[str, Any], id_column: str | None
+    run: Path, data: str, reading: dict[str, Any], id_column: str | None, proba: bool
 ) -> "pd.DataFrame":
     import pandas as pd
 
-    from evo.data import load_features
-    from evo.data.dataset import IGNORED, TARGET
+    from evo.data import NewRows, stored_schema
     from evo.report.folder import MODEL, read_summary
     from evo.report.model import load_model
 
     summary = read_summary(run)
     if summary["status"] != "finished":
         raise InputError(f"The run in {run} has not finished. Repeat its command to resume it.")
-    # Codes for missing values belong to the measurements; the other flags, to one file.
-    trained = summary["reading"]
-    same_file = Path(data).name == Path(summary["source"]).name
-    na = [*trained.get("na", []), *reading.get("na", [])]
-    if same_file and (
-        reused := [f"{k}={v}" for k, v in trained.items() if k not in {*reading, "na"}]
-    ):
-        say(f"Note: as in the run, this file is read with {', '.join(reused)}.", stderr=True)
-    reading = (trained if same_file else {}) | reading | {"na": na}
+    model = load_model(run / MODEL)
+    if proba:
+        _check_probabilities(model, summary)
 
-    schema, names = summary["schema"], summary["selected"]
-    id_column = id_column or ("file" if Path(data).is_dir() else None)
-    extra = [id_column] if id_column and id_column not in names else []
-    schema |= {name: [] for name in extra if schema.get(name, IGNORED) in (IGNORED, TARGET)}
-    X = load_features(data, schema, names + extra, **reading)
-    for note in X.attrs["notes"]:
+    rows = NewRows(data, stored_schema(summary), **_as_in_the_run(summary, data, reading))
+    X = rows.features(summary.get("inputs") or summary["selected"])
+    table = pd.DataFrame({"row": range(len(X))})
+    if id_column := id_column or ("file" if Path(data).is_dir() else None):
+        table["id"] = rows.written(id_column)
+    for note in rows.notes:
         say(f"Note: {note}", stderr=True)
-    ids = {"id": X[id_column]} if id_column else {}
-    predicted = load_model(run / MODEL).predict(X[names])
-    return pd.DataFrame({"row": range(len(X)), **ids, "predicted": predicted})
+    table["predicted"] = model.predict(X)
+    if not proba:
+        return table
+    names = [f"p_{label}" for label in model.classes_]
+    return table.join(pd.DataFrame(model.predict_proba(X), columns=names))
+
+
+def _check_probabilities(model: "Pipeline", summary: "Summary") -> None:
+    if summary["task"] != "classification":
+        raise InputError(f"--proba is for classes, and '{summary['target']}' is a quantity.")
+    if not hasattr(model, "predict_proba"):
+        raise InputError(
+            "This run's model was saved without probabilities. "
+            "To get them, repeat the search with a new --out."
+        )
+
+
+def _as_in_the_run(summary: "Summary", data: str, given: dict[str, Any]) -> dict[str, Any]:
+    """Codes for missing values belong to the measurements; the other flags, to one file."""
+    trained = summary["reading"]
+    na = [*trained.get("na", []), *given.get("na", [])]
+    if Path(data).name != Path(summary["source"]).name:
+        return given | {"na": na}
+    if reused := [f"{k}={v}" for k, v in trained.items() if k not in {*given, "na"}]:
+        say(f"Note: as in the run, this file is read with {', '.join(reused)}.", stderr=True)
+    return trained | given | {"na": na}

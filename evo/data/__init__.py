@@ -1,7 +1,30 @@
-"""Read tables, arrays and image folders as data for a search."""
+"""Read tables, arrays and image folders as data for a search.
 
+`sources` picks a reader from `formats` or `delimited`, which gives a `Table`. `labels` joins other
+tables to it, `cells` types its columns, and `load` gives each its role in a `Dataset`. `structure`
+finds how the rows must be split, and `new_rows` holds another file against the `schema`.
+"""
+
+from evo.data.columns import find_columns
 from evo.data.dataset import Dataset
-from evo.data.images import hue_histogram
-from evo.data.load import load_dataset, load_features
+from evo.data.formats.images import hue_histogram
+from evo.data.load import load_dataset
+from evo.data.new_rows import NewRows, load_features
+from evo.data.schema import Schema, stored_schema
+from evo.data.separate_test import append_test_rows
+from evo.data.subjects import group_labels
+from evo.data.table import listing
 
-__all__ = ["Dataset", "hue_histogram", "load_dataset", "load_features"]
+__all__ = [
+    "Dataset",
+    "NewRows",
+    "Schema",
+    "append_test_rows",
+    "find_columns",
+    "group_labels",
+    "hue_histogram",
+    "listing",
+    "load_dataset",
+    "load_features",
+    "stored_schema",
+]

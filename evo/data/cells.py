@@ -1,7 +1,6 @@
 """Turn a column of cells into float64 numbers or into text categories, with NaN for gaps."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
@@ -9,14 +8,18 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from evo.data.layout import NUMBER, WORD, kind
+from evo.data.categories import plain_wholes, usual_spellings, word_key
 from evo.data.spelling import (
     MISSING,
     NO_NUMBER,
+    NUMBER,
+    WORD,
     any_number,
     decimal_mark,
     fold,
     is_number,
+    kind,
+    proved_marks,
     split_unit,
     tidy,
     to_number,
@@ -27,6 +30,7 @@ from evo.errors import InputError
 
 # Up to this many different values can be the categories of one column, such as 2, 3, 4, "5more".
 FEW = 10
+COLUMNS_DOUBTED = 20  # enough to find out whether a file's points group thousands
 
 
 class Cells:
@@ -35,27 +39,27 @@ class Cells:
     def __init__(self, table: Table, options: ReadOptions) -> None:
         self.table = table
         self.decimal = options.decimal or table.decimal
-        codes = {tidy(code) for code in options.na}
-        self.missing = MISSING | codes
-        self.missing_numbers = [n for code in codes if (n := any_number(code)) is not None]
+        self.doubt_points = table.separator == ";"  # usual where 1.954 is nearly two thousand
+        self.units: dict[str, str] = {}  # that the cells of each column shared
+        self._na = {tidy(code) for code in options.na} | {""}
+        self._na_numbers = [n for code in self._na if (n := any_number(code)) is not None]
         self._factorized: dict[str, tuple[np.ndarray, list[str]]] = {}
         dtypes = table.frame.dtypes
         self.stored_as_numbers = {name for name, dtype in dtypes.items() if dtype.kind in "iuf"}
 
-    def frame(self, names: Sequence[str], text: dict[str, list[str] | None]) -> pd.DataFrame:
-        """Type the named columns. Those in `text` stay text, spelt like its categories if given."""
-        plain = [name for name in names if name in self.stored_as_numbers and name not in text]
-        block = self.table.frame[plain].to_numpy(float, copy=True)
-        frame = pd.DataFrame(self._blank_codes(block), columns=plain, copy=False)
+    def frame(self, names: Sequence[str]) -> pd.DataFrame:
+        """The named columns, each as `column` gives it, but quickly."""
+        self._check_readable(names)
+        declared = self.table.categorical | self.table.literal
+        plain = [name for name in names if name in self.stored_as_numbers and name not in declared]
+        block = self._finish(plain, self.table.frame[plain].to_numpy(float, copy=True))
+        frame = pd.DataFrame(block, columns=plain, copy=False)
         if len(plain) == len(names):
             return frame
         rest = pd.Index(names).difference(plain, sort=False).tolist()
-        others = self._clean_columns([name for name in rest if name not in text])
-        others |= {
-            name: self.text(name, text[name]) if name in text else self.column(name)
-            for name in rest
-            if name not in others
-        }
+        others = self._clean_columns(rest)
+        self.table.as_written([n for n in rest if n not in others and not self._is_intact(n)])
+        others |= {name: self.column(name) for name in rest if name not in others}
         parts = [frame]
         for dtype in (float, object):
             typed = {name: values for name, values in others.items() if values.dtype == dtype}
@@ -64,85 +68,147 @@ class Cells:
         return pd.concat(parts, axis=1)[list(names)]
 
     def column(self, name: str) -> np.ndarray:
-        """Numbers if the cells are numbers, else text."""
-        numbers = self.numbers(name)
+        """Text where that is declared. Otherwise numbers if the cells are numbers, else text."""
+        declared = name in self.table.categorical or name in self.table.literal
+        numbers = None if declared else self.numbers(name)
         return self.text(name) if numbers is None else numbers
 
     def numbers(self, name: str, required: bool = False) -> np.ndarray | None:
         """The column as numbers, or None if it is text. A few words among numbers are an error."""
+        self._check_readable([name])
         if name in self.stored_as_numbers:
-            column = self.table.frame[name]
-            return self._blank_codes(column.to_numpy(float, copy=True))
-        codes, texts = self._distinct(name)
+            values = self.table.frame[name].to_numpy(float, copy=True)
+        elif (parsed := self._parse(name, required)) is not None:
+            values = parsed[self.distinct(name)[0]]
+        else:
+            return None
+        return self._finish([name], values[:, None])[:, 0]
+
+    def text(self, name: str) -> np.ndarray:
+        """The column as it is written. Spellings of one word become the commonest one."""
+        codes, texts = self.distinct(name)
+        if name in self.table.literal:
+            return spread(texts, codes)
+        texts = plain_wholes(texts) or texts
+        filled = set(texts) - {""}
+        if len(set(map(word_key, filled))) == len(filled):
+            return spread(texts, codes)
+        counts = np.bincount(codes[codes >= 0], minlength=len(texts))
+        by_frequency = [texts[code] for code in np.argsort(-counts, kind="stable")]
+        usual = usual_spellings(filter(None, by_frequency))
+        if changes := [f"'{text}' as '{word}'" for text, word in usual.items()]:
+            self.table.notes.append(f"In '{name}', read {listing(changes, 3)}.")
+        elif len(filled) <= FEW:
+            self.table.notes.append(f"In '{name}', codes that differ in letter case stay apart.")
+        return spread([usual.get(text, text) for text in texts], codes)
+
+    def distinct(self, name: str) -> tuple[np.ndarray, list[str]]:
+        """Each row's code, and each code's text as written ("" if missing). -1 is missing too."""
+        if name not in self._factorized:
+            self._check_readable([name])
+            intact = self._is_intact(name)
+            column = self.table.frame[name].array if intact else self.table.as_written([name])[0]
+            codes, cells = pd.factorize(column)
+            missing = self._na if name in self.table.literal else self._na | MISSING
+            texts = ["" if text in missing else text for text in map(tidy, cells.astype(object))]
+            if self._na_numbers:
+                texts = ["" if any_number(text) in self._na_numbers else text for text in texts]
+            self._factorized[name] = codes, texts
+        return self._factorized[name]
+
+    def place(self, name: str, texts: Sequence[str]) -> str:
+        """The first cell that holds one of the `texts`, for a message."""
+        codes, held = self.distinct(name)
+        row = np.isin(codes, np.flatnonzero(pd.Index(held).isin(texts))).argmax()
+        where = self.table.elsewhere.get(name, f"{self.table.unit} {self.table.frame.index[row]}")
+        return f"{where}, column '{name}': '{held[codes[row]]}'"
+
+    def _parse(self, name: str, required: bool) -> np.ndarray | None:
+        """The number that each distinct text spells, and then NaN; or None if they are text."""
+        codes, texts = self.distinct(name)
         if not required and any(map(str.isalpha, texts)) and not re.search(r"\d", "".join(texts)):
             return None
         if self.decimal != ",":
             with suppress(ValueError):  # the usual spelling, without a loop in Python
-                values = pd.to_numeric(np.array([*texts, ""], object)).astype(float)
-                return self._blank_codes(values[codes])
+                return pd.to_numeric(np.array([*texts, ""], object)).astype(float)
 
         split = {text: split_unit(text) for text in texts if fold(text) not in NO_NUMBER}
         quantities = {text: pair for text, pair in split.items() if is_number(pair[0])}
         units = {unit for _, unit in quantities.values()}
         unit = units.pop() if len(units) == 1 else ""
-        digits = {text: pair[0] for text, pair in quantities.items() if pair[1] == unit}
+        if not required and len(split) <= FEW and all(re.fullmatch(r"\d+[A-Z]", t) for t in split):
+            return None if split else np.full(len(texts) + 1, np.nan)  # codes such as 2D and 3D
+        digits = {text: number for text, (number, own) in quantities.items() if own == unit}
         mark = decimal_mark(digits.values()) or self.decimal
-        read = {text: to_number(digits[text], mark or ".") for text in digits}
+        read = {text: to_number(number, mark or ".") for text, number in digits.items()}
         values = np.array([*map(read.get, texts), None], float)
-        words = [
-            code for code, text in enumerate(texts) if text in split and read.get(text) is None
-        ]
 
-        def first(wanted: list[int]) -> str:
-            row = int(np.isin(codes, wanted).argmax())
-            place = self.table.frame.index[row]
-            return f"{self.table.unit} {place}, column '{name}': '{texts[codes[row]]}'"
-
-        if words:
-            n_numbers, n_words = np.isfinite(values[codes]).sum(), np.isin(codes, words).sum()
+        if words := [text for text in split if read.get(text) is None]:
+            n_numbers = np.isfinite(values[codes]).sum()
+            n_words = pd.Index([*texts, ""]).isin(words)[codes].sum()
             measured = len(read) > FEW and n_numbers > n_words * (1 if len(words) <= FEW else 9)
             if required or measured or n_numbers >= 50 * n_words:
                 raise InputError(
-                    f"{first(words)} is not a number. Correct it, or pass it to --na if it means "
-                    "missing" + ("" if required else "; --text reads a column as categories")
+                    f"{self.place(name, words)} is not a number. Correct it, or pass it to --na if "
+                    "it means missing" + "; --text reads a column as categories" * (not required)
                 )
             if n_numbers > n_words:
-                self.table.notes.append(f"{first(words)} makes this a column of categories.")
+                self.table.notes.append(
+                    f"{self.place(name, words)} makes this a column of categories."
+                )
             return None
-        unclear = [code for code, text in enumerate(texts) if "," in digits.get(text, "")]
-        if mark is None and unclear:
-            raise unclear_mark(first(unclear))
+        if mark is None and (unclear := [text for text in digits if "," in digits[text]]):
+            raise unclear_mark(self.place(name, unclear))
         if unit:
+            self.units[name] = unit
             self.table.notes.append(f"'{name}' is read as numbers in the unit '{unit}'.")
-        return self._blank_codes(values[codes])
+        return values
 
-    def text(self, name: str, known: Sequence[str] | None = None) -> np.ndarray:
-        """The column as text. Spellings of one word become the `known` or the commonest one."""
-        codes, texts = self._distinct(name)
-        if known == []:  # identifiers, which must stay as they are
-            return np.array([text or np.nan for text in (*texts, "")], object)[codes]
-        counts = np.bincount(codes[codes >= 0], minlength=len(texts))
-        by_frequency = [texts[code] for code in np.argsort(-counts, kind="stable")]
-        usual: dict[object, str] = {}
-        if known is not None:
-            # A parser that saw only digits has turned the category "01" into the number 1.
-            by_value = {to_number(text): text for text in known}
-            by_value.pop(None, None)
-            texts = [
-                text if text in known else by_value.get(to_number(text), text) for text in texts
+    def _finish(self, names: list[str], block: np.ndarray) -> np.ndarray:
+        """The numbers of some columns, with NaN for the missing-value codes."""
+        if self.decimal is None and self.table.separator:
+            self._check_points(names, block)
+        infinite = np.isinf(block)
+        if infinite.any():
+            self.table.notes.append(f"Infinite values count as missing: {infinite.sum():,}.")
+            block[infinite] = np.nan
+        for code in self._na_numbers:
+            block[block == code] = np.nan
+        return block
+
+    def _check_points(self, names: list[str], block: np.ndarray) -> None:
+        """Where nothing proves a decimal point, 1.954 beside 916 may well be 1954."""
+        floats = np.flatnonzero(
+            [dtype.kind not in "iu" for dtype in self.table.frame.dtypes[names]]
+        )
+        size = np.abs(block[:, floats])
+        hundreds = (size >= 100) & (size == np.floor(size))
+        suspect = ~(size >= 1000).any(axis=0) & (self.doubt_points | hundreds.any(axis=0))
+        doubted = [names[position] for position in floats[suspect][:COLUMNS_DOUBTED]]
+        self.table.as_written(doubted)
+        for name in doubted:
+            numerals = {text: split_unit(text)[0] for text in self.distinct(name)[1]}
+            dotted = [
+                text for text, digits in numerals.items() if "." in digits and is_number(digits)
             ]
-        for text in (*(known or ()), *by_frequency, *texts):
-            usual.setdefault(_word(text), text)
-        merged = [usual[_word(text)] for text in texts]
-        if changes := [f"'{a}' as '{b}'" for a, b in zip(texts, merged, strict=True) if a != b]:
-            self.table.notes.append(f"In '{name}', read {listing(changes, 3)}.")
-        elif len(usual) <= FEW and max(Counter(map(fold, set(texts))).values(), default=0) > 1:
-            self.table.notes.append(f"In '{name}', codes that differ in letter case stay apart.")
-        return np.array([text or np.nan for text in (*merged, "")], object)[codes]
+            has_bare = any(digits.lstrip("+-").isdecimal() for digits in numerals.values())
+            if dotted and (self.doubt_points or has_bare) and not proved_marks(numerals.values()):
+                raise unclear_mark(self.place(name, dotted))
+
+    def _check_readable(self, names: Sequence[str]) -> None:
+        for name, cause in self.table.unreadable.items():
+            if name in names:
+                raise InputError(f"the column '{name}' holds {cause}, or leave it out with --drop")
+
+    def _is_intact(self, name: str) -> bool:
+        """Whether the parser has left the column as written, but for its missing-value codes."""
+        if name in self.table.literal or name in self.stored_as_numbers:
+            return False
+        return pd.api.types.infer_dtype(self.table.frame[name], skipna=True) == "string"
 
     def _clean_columns(self, names: list[str]) -> dict[str, np.ndarray]:
         """Columns that need no typing. Thousands of genotype columns share a few sets of words."""
-        frame = self.table.frame[names]
+        frame = self.table.frame[[name for name in names if name not in self.table.literal]]
         frame, are_clean = frame.loc[:, frame.dtypes == "object"], cache(self._are_clean_words)
         columns = zip(frame.columns.tolist(), frame.to_numpy(object).T, strict=True)
         return {name: cells for name, cells in columns if are_clean(frozenset(cells.tolist()))}
@@ -152,32 +218,13 @@ class Cells:
         texts = [cell for cell in cells if isinstance(cell, str)]
         return (
             len(cells) == len(texts) + (np.nan in cells)
-            and all(kind(t) != NUMBER and t == tidy(t) and t not in self.missing for t in texts)
+            and all(kind(text) != NUMBER and text == tidy(text) for text in texts)
+            and not (self._na | MISSING).intersection(texts)
             and any(kind(text) == WORD for text in texts)
-            and len({fold(text).rstrip(".") for text in texts}) == len(texts)
+            and len(set(map(word_key, texts))) == len(texts)
         )
 
-    def _distinct(self, name: str) -> tuple[np.ndarray, list[str]]:
-        """Each row's code, and each code's text ("" if missing). Code -1 is missing too."""
-        if name not in self._factorized:
-            codes, cells = self.table.frame[name].array.factorize()
-            self._factorized[name] = (
-                codes,
-                ["" if t in self.missing else t for t in map(tidy, cells.astype(object))],
-            )
-        return self._factorized[name]
 
-    def _blank_codes(self, numbers: np.ndarray) -> np.ndarray:
-        infinite = np.isinf(numbers)
-        if infinite.any():
-            self.table.notes.append(f"Infinite values count as missing: {infinite.sum():,}.")
-            numbers[infinite] = np.nan
-        for code in self.missing_numbers:
-            numbers[numbers == code] = np.nan
-        return numbers
-
-
-def _word(text: str) -> str:
-    """One key for Yes, yes and YES. Short codes keep their case: Aa and aa are two genotypes."""
-    word = fold(text).rstrip(".")
-    return word if len(word) > 2 or word == "no" else text
+def spread(texts: Sequence[str], codes: np.ndarray) -> np.ndarray:
+    """Each row's text, by its code, with NaN for a gap."""
+    return np.array([text or np.nan for text in (*texts, "")], object)[codes]

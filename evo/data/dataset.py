@@ -7,15 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evo.data.schema import Conventions, Schema, make_schema
 from evo.data.structure import Structure
-from evo.data.table import listing, text_columns
+from evo.data.table import listing
 
 # A class with fewer rows cannot be in each of the default five folds.
 SMALLEST_CLASS = 5
-
-# Column -> a text feature's categories, or one of these three roles.
-Schema = dict[str, list[str] | str]
-NUMBER, TARGET, IGNORED = "number", "target", "ignored"
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +40,15 @@ class Dataset:
         Features that nearly equal the target.
     notes : list of str
         What was assumed or left out.
+    conventions : dict
+        How the file writes its numbers, and their units. It is a part of `schema`.
+
+    Examples
+    --------
+    >>> from evo.data import load_dataset
+    >>> wine = load_dataset("wine")
+    >>> wine.X.shape, wine.task
+    ((178, 13), 'classification')
     """
 
     source: str
@@ -59,6 +65,7 @@ class Dataset:
     n_duplicate_rows: int
     near_target: list[str]
     notes: list[str]
+    conventions: Conventions
 
     @property
     def groups_column(self) -> str | None:
@@ -80,11 +87,7 @@ class Dataset:
     @property
     def schema(self) -> Schema:
         """What `load_features` needs to read new rows alike, as plain JSON. Its order matters."""
-        schema: Schema = {name: TARGET if name == self.target else IGNORED for name in self.columns}
-        schema |= dict.fromkeys(self.X.columns.tolist(), NUMBER)
-        for name, values in text_columns(self.X).items():
-            schema[name] = sorted(set(values[pd.notna(values)]))
-        return schema
+        return make_schema(self.columns, self.X, self.target, self.conventions)
 
     def summary(self) -> dict[str, Any]:
         """The reading as plain JSON values."""

@@ -1,32 +1,64 @@
 """Pick the reader for a file, a folder or a bundled name."""
 
-import gzip
-import io
 import re
-import zipfile
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from evo.data.arrays import read_matlab, read_numpy
-from evo.data.delimited import read_delimited
-from evo.data.formats import read_arff, read_parquet, read_workbook
-from evo.data.images import read_images
-from evo.data.table import MAX_BYTES, ReadOptions, Table, check_bytes
+from evo.data.delimited.parse import parse
+from evo.data.delimited.text import decode, with_dialect
+from evo.data.delimited.transpose import parse_transposed
+from evo.data.formats.archives import check_zip, decompress, unzip
+from evo.data.formats.arff import read_arff
+from evo.data.formats.arrays import read_libsvm, read_numpy
+from evo.data.formats.frames import read_parquet, read_statistics
+from evo.data.formats.images import read_images
+from evo.data.formats.matlab import read_matlab
+from evo.data.formats.omics import read_cls, read_gct, read_series_matrix
+from evo.data.formats.r import read_r
+from evo.data.formats.workbook import read_workbook
+from evo.data.limits import check_bytes
+from evo.data.table import ReadOptions, Table
 from evo.errors import InputError
 
+Reader = Callable[[bytes, ReadOptions], Table]
+
 BUNDLED = ("iris", "wine", "breast_cancer", "digits", "diabetes")
-WORKBOOKS = (".xlsx", ".xlsm")
-READERS: dict[str, Callable[[bytes, ReadOptions], Table]] = {
-    **dict.fromkeys(WORKBOOKS, read_workbook),
-    ".arff": read_arff,
-    ".parquet": read_parquet,
-    ".pq": read_parquet,
-    ".npy": read_numpy,
-    ".npz": read_numpy,
+READERS: dict[str, Reader] = {
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls"), read_workbook),
+    **dict.fromkeys((".parquet", ".pq"), read_parquet),
+    **dict.fromkeys((".sav", ".zsav"), partial(read_statistics, "sav")),
+    ".dta": partial(read_statistics, "dta"),
+    ".sas7bdat": partial(read_statistics, "sas7bdat"),
+    ".xpt": partial(read_statistics, "xport"),
+    **dict.fromkeys((".rdata", ".rda", ".rds"), read_r),
+    **dict.fromkeys((".npy", ".npz"), read_numpy),
     ".mat": read_matlab,
+    ".arff": read_arff,
+    **dict.fromkeys((".libsvm", ".svm", ".svmlight"), read_libsvm),
+    ".gct": read_gct,
+    ".cls": read_cls,
 }
+# Formats that have no extension of their own are known by how they start.
+SIGNATURES: dict[bytes, Reader] = {
+    rb"(\xef\xbb\xbf)?!Series_": read_series_matrix,
+    rb"[+-]?[\d.]+( +[1-9]\d*:[-+.\deE]+){3}": read_libsvm,
+}
+WITH_SHEETS = (read_workbook, read_r, read_numpy, read_matlab)
 PICKLES = (".pkl", ".pickle", ".joblib")
-UNSUPPORTED = (".xls", ".ods", ".json", ".jsonl", ".sav", ".dta", ".rds", ".rdata", ".h5", ".zip")
+UNSUPPORTED = (
+    ".ods",
+    ".xlsb",
+    ".json",
+    ".jsonl",
+    ".h5",
+    ".h5ad",
+    ".feather",
+    ".tar",
+    ".tgz",
+    ".7z",
+)
 
 
 def read_table(source: str | Path, options: ReadOptions) -> Table:
@@ -38,11 +70,16 @@ def read_table(source: str | Path, options: ReadOptions) -> Table:
     if not path.exists():
         raise InputError(f"{source}: no such file or folder. Bundled sets: {', '.join(BUNDLED)}")
     try:
-        table = read_images(path) if path.is_dir() else _read_file(path, options)
+        check_bytes(path.stat().st_size)
+        table = read_images(path) if path.is_dir() else _read(path.name, path.read_bytes(), options)
     except InputError as error:
         raise InputError(f"{source}: {error}") from error
-    except MemoryError:
-        raise
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"{source}: this format needs {error.name}: pip install 'evo-search[formats]'"
+        ) from error
+    except MemoryError as error:
+        raise InputError(f"{source}: there is not enough memory to read it") from error
     except Exception as error:  # each parser has its own errors for a damaged file
         raise InputError(f"{source}: cannot read it: {error or type(error).__name__}") from error
     if table.frame.empty:
@@ -50,17 +87,14 @@ def read_table(source: str | Path, options: ReadOptions) -> Table:
     return table
 
 
-def _read_file(path: Path, options: ReadOptions) -> Table:
-    check_bytes(path.stat().st_size)
-    data = path.read_bytes()
-    if data.startswith(b"\x1f\x8b"):
-        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
-        check_bytes(len(data))
-    elif data.startswith(b"PK\x03\x04"):
-        if not zipfile.is_zipfile(io.BytesIO(data)):
-            raise InputError("the file is cut off or damaged")
-        check_bytes(sum(item.file_size for item in zipfile.ZipFile(io.BytesIO(data)).infolist()))
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+def suffix_of(name: str | Path) -> str:
+    """The extension that tells the format: .csv for DATA.CSV.gz."""
+    return Path(re.sub(r"\.(gz|bz2|xz)$", "", str(name).lower())).suffix
+
+
+def _read(name: str, data: bytes, options: ReadOptions) -> Table:
+    data, suffix = decompress(data), suffix_of(name)
+    check_zip(data)
     if not data:
         raise InputError("the file is empty")
     if suffix in PICKLES or re.match(rb"\x80[\x02-\x05]", data):
@@ -70,9 +104,21 @@ def _read_file(path: Path, options: ReadOptions) -> Table:
         )
     if suffix in UNSUPPORTED:
         raise InputError(f"{suffix} files are not supported. Save the table as .csv or .xlsx")
-    if options.sheet is not None and suffix not in WORKBOOKS:
-        raise InputError("--sheet is for .xlsx workbooks")
-    return READERS.get(suffix, read_delimited)(data, options)
+    if suffix == ".zip":
+        member, content, others = unzip(data, options.sheet)
+        table = _read(member, content, replace(options, sheet=None) if others else options)
+        table.sheets = others or table.sheets
+        return table
+    signed = (reader for signature, reader in SIGNATURES.items() if re.match(signature, data))
+    reader = READERS.get(suffix) or next(signed, _read_delimited)
+    if options.sheet is not None and reader not in WITH_SHEETS:
+        raise InputError("--sheet is for a file that holds several tables, such as a workbook")
+    return reader(data, options)
+
+
+def _read_delimited(data: bytes, options: ReadOptions) -> Table:
+    text = with_dialect(decode(data, options.encoding).encode(), options.separator)
+    return parse_transposed(text, options) if options.transpose else parse(text, options)
 
 
 def _read_bundled(name: str) -> Table:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from evo.errors import InputError
 
@@ -16,6 +16,7 @@ NO_NUMBER = frozenset(
     | {"none", "missing", "n.a.", "nd", "n.d.", "-", "--", "–", "—", "."}
     | {"inf", "+inf", "-inf", "infinity", "-infinity"}
 )
+WORD, NUMBER, GAP = "word", "number", "gap"
 OTHER_MARK = {".": ",", ",": "."}
 _NUMBER = {
     mark: re.compile(
@@ -25,7 +26,8 @@ _NUMBER = {
     for mark, other in OTHER_MARK.items()
 }
 _ACCOUNTING = re.compile(r"\(([\d.,]+)\)|([\d.,]+)-")  # (1.5) and 1.5- are negative
-_QUANTITY = re.compile(r"([+-]?)([$€£¥]?) ?(.*?\d\.?) ?((?:[%$€£¥°]|[^\W\d_])[^\d\s]{0,5})?")
+_UNIT = r"(?:[%$€£¥°]|[^\W\d_])[^\d\s]{0,5}"
+_QUANTITY = re.compile(rf"([+-]?)([$€£¥]?) ?(.*?\d(?:\.(?!\w))?) ?({_UNIT})?")  # not 12.png
 
 
 def tidy(cell: object) -> str:
@@ -64,6 +66,13 @@ def any_number(text: str) -> float | None:
     """The number in `text` under either decimal mark, the point first."""
     number = to_number(text)
     return to_number(text, ",") if number is None else number
+
+
+def kind(cell: str, na: Collection[str] = ()) -> str:
+    """Whether a cell is a WORD, a NUMBER (perhaps with a unit) or a GAP."""
+    if cell in na or fold(cell) in NO_NUMBER:
+        return GAP
+    return NUMBER if is_number(cell) or is_number(split_unit(cell)[0]) else WORD
 
 
 def proved_marks(texts: Iterable[str]) -> set[str]:

@@ -1,19 +1,13 @@
-"""What every reader takes and gives, and the size limits."""
+"""What every reader takes and gives."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from evo.errors import InputError
-
-MAX_BYTES = 2_000_000_000
-MAX_ROWS = 10_000_000
-MAX_COLUMNS = 1_000_000
-MAX_CELLS = 250_000_000
-
 ROW_NAMES = "row names"
+SAMPLE_NAMES = "the samples' names"  # a reason in `Table.ignored`
 
 
 @dataclass(frozen=True)
@@ -27,7 +21,8 @@ class ReadOptions:
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
-    as_written: Sequence[str] = ()  # columns in which 007 must not become 7
+    # Given for new rows, of which each counts even if it is blank: the training data's columns.
+    training_columns: Collection[str] = ()
 
 
 @dataclass
@@ -36,27 +31,46 @@ class Table:
 
     frame: pd.DataFrame  # the index numbers the rows as messages should, in `unit`s
     unit: str = "row"
-    target: str | None = None  # where the format itself names one
-    categorical: set[str] = field(default_factory=set)  # declared so by the format
-    ignored: dict[str, str] = field(default_factory=dict)  # name -> why it is no feature
-    decimal: str | None = None  # the decimal mark, where the file shows it
     has_header: bool = True
     notes: list[str] = field(default_factory=list)
+    elsewhere: dict[str, str] = field(default_factory=dict)  # joined column -> its own source
+    sheets: list[str] = field(default_factory=list)  # the other tables of the same file
 
+    # What the format declares.
+    target: str | None = None
+    categorical: set[str] = field(default_factory=set)
+    literal: set[str] = field(default_factory=set)  # text in which NA and 1.10 mean just that
+    ignored: dict[str, str] = field(default_factory=dict)  # name -> why it is no feature
+    unreadable: dict[str, str] = field(default_factory=dict)  # name -> why it has no values
+    transposed: bool = False  # its columns were rows, which a gene may name as it likes
+    sparse: bool = False  # a column that the file leaves out holds zeros
 
-def check_bytes(size: int) -> None:
-    if size > MAX_BYTES:
-        raise InputError(f"the data is over the limit of {MAX_BYTES:,} bytes, unpacked")
+    # How delimited text was written. Its parser has turned numerals into numbers.
+    separator: str | None = None
+    decimal: str | None = None  # the decimal mark, where the file shows it
+    units: dict[str, str] = field(default_factory=dict)  # from a row below the header
+    positions: dict[str, int] = field(default_factory=dict)  # of each column among the fields
+    reread: Callable[[list[int]], pd.DataFrame] | None = None  # those fields, as strings
+    written: dict[str, np.ndarray] = field(default_factory=dict)  # what has been read again
 
+    def rename(self, names: Sequence[str]) -> None:
+        """Give new names to all the columns of a table that had no header."""
+        new = dict(zip(self.frame.columns, names, strict=True))
+        self.frame.columns = list(names)
+        self.positions = {new[name]: position for name, position in self.positions.items()}
+        self.written = {new[name]: cells for name, cells in self.written.items()}
+        self.has_header = True
 
-def check_shape(n_rows: int, n_columns: int) -> None:
-    for count, limit, what in (
-        (n_rows, MAX_ROWS, "rows"),
-        (n_columns, MAX_COLUMNS, "columns"),
-        (n_rows * n_columns, MAX_CELLS, "cells"),
-    ):
-        if count > limit:
-            raise InputError(f"the data has {count:,} {what}, over the limit of {limit:,}")
+    def as_written(self, names: Sequence[str]) -> list[np.ndarray]:
+        """The named columns, in which 007 has not become 7. Ask for many at once."""
+        unread = [name for name in names if name in self.positions and name not in self.written]
+        if unread and self.reread:
+            fields = self.reread([self.positions[name] for name in unread]).loc[self.frame.index]
+            self.written |= {name: fields[self.positions[name]].to_numpy() for name in unread}
+        return [
+            self.written[name] if name in self.written else self.frame[name].to_numpy(object)
+            for name in names
+        ]
 
 
 def unique_names(names: Iterable[str]) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evo.data import load_dataset, table
+from evo.data import limits, load_dataset
 from evo.errors import InputError
 
 
@@ -132,7 +132,7 @@ def test_one_accented_name_in_a_windows_file(name, save):
 def test_encoding_that_shows_late_is_read_or_refused(save, monkeypatch):
     content = ROWS * 100 + "1,2,3,élevé\n"
     assert "élevé" in load_dataset(save(content.encode("cp1252"))).classes
-    monkeypatch.setattr("evo.data.text.BYTES_EXAMINED", 1000)
+    monkeypatch.setattr("evo.data.delimited.text.BYTES_EXAMINED", 1000)
     assert "élevé" in load_dataset(save(content)).classes
     with pytest.raises(InputError, match="--encoding"):
         load_dataset(save(content.encode("cp1252")))
@@ -262,6 +262,39 @@ def test_broken_file_is_refused_with_the_cause(fault, save):
 
 @pytest.mark.parametrize("limit", ["BYTES", "ROWS", "COLUMNS", "CELLS"])
 def test_limits(limit, save, monkeypatch):
-    monkeypatch.setattr(table, f"MAX_{limit}", 3)
+    monkeypatch.setattr(limits, f"MAX_{limit}", 3)
     with pytest.raises(InputError, match=f"{limit.lower()}, over the limit|limit of 3 bytes"):
         load_dataset(save(ROWS))
+
+
+def test_row_names_before_a_repeated_identifier_are_refused(save):
+    rows = "".join(f"{n + 1}\t{n // 4}\t0.{n}\t1.{n}\t\n" for n in range(12))
+    with pytest.raises(InputError, match="may be 'subject' or unnamed row names"):
+        load_dataset(save("subject\tdose\tresponse\tcomment\n" + rows), target="response")
+
+
+@pytest.mark.parametrize("separator", ";\t")
+def test_points_that_may_group_thousands_are_refused(separator, save):
+    rows = ["income;class", *["916;u", "130;v"] * 150, "1.954;u", ""]
+    path = save("\n".join(rows).replace(";", separator))
+    with pytest.raises(InputError, match=r"line 302, column 'income': '1.954'.*--decimal"):
+        load_dataset(path)
+    assert load_dataset(path, decimal=",").X["income"].max() == 1954
+
+
+@pytest.mark.parametrize(
+    "labels", [["1.1", "1.10", "2.0"], ["007", "7", "010"], ["10 mg", "20 mg"]], ids=str
+)
+def test_labels_and_categories_stay_as_written(labels, save):
+    path = save("a,code,target\n" + "".join(f"0.5,{label},{label}\n" for label in labels * 4))
+    dataset = load_dataset(path, task="classification", text=["code"])
+    assert dataset.y.tolist() == dataset.X["code"].tolist() == labels * 4
+
+
+@pytest.mark.parametrize(
+    "codes",
+    [["AaBb", "aabb", "AABB", "Aabb"], ["AABB", "aabb", "ccdd"], ["DCe", "DcE", "dce", "r"]],
+)
+def test_genotypes_keep_their_case(codes, save):
+    path = save("gene,class\n" + "".join(f"{code},u\n{code},v\n" for code in codes))
+    assert load_dataset(path).schema["gene"] == sorted(codes)

@@ -179,3 +179,9 @@ def test_new_rows_without_a_header_keep_their_positions(save):
 def test_long_column_of_identifiers(load):
     frame = pd.DataFrame({"tube": [f"t{n}" for n in range(1500)], "a": 0.5, "class": [0, 1] * 750})
     assert list(load(frame).ignored_columns) == ["tube"]
+
+
+def test_a_table_may_be_sorted_by_a_feature(load):
+    area = np.sort(rng.choice(np.arange(500, 4000), 60, replace=False))
+    frame = pd.DataFrame({"sqft": area, "price": area * 50 + rng.normal(0, 20_000, 60)})
+    assert list(load(frame, target="price").X) == ["sqft"]

@@ -1,5 +1,6 @@
 """A folder of images, one subfolder a class, read as hue histograms."""
 
+import warnings
 from os import PathLike
 from pathlib import Path
 
@@ -7,7 +8,8 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from evo.data.table import Table, check_shape, listing
+from evo.data.limits import check_pixels, check_shape
+from evo.data.table import Table, listing
 from evo.errors import InputError
 
 N_BINS = 360
@@ -38,15 +40,19 @@ def hue_histogram(image: str | PathLike[str] | Image.Image | np.ndarray) -> np.n
     from matplotlib.colors import rgb_to_hsv
 
     if isinstance(image, str | PathLike):
-        with Image.open(image) as opened:
+        quiet = warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning)
+        with quiet, Image.open(image) as opened:
+            check_pixels(opened.width * opened.height)
             return hue_histogram(opened)
     rgb = np.asarray(image.convert("RGB") if isinstance(image, Image.Image) else image)
     if rgb.ndim != 3 or rgb.shape[2] not in (3, 4) or not rgb.size:
         raise InputError(f"an image must have the shape (height, width, 3 or 4), not {rgb.shape}")
     pixels = rgb[..., :3].reshape(-1, 3)
     scale = 1 / 255 if pixels.max() > 1 else 1.0
-    parts = np.array_split(pixels, 1 + len(pixels) // PIXELS_AT_ONCE)
-    hue = np.concatenate([rgb_to_hsv(part * scale)[:, 0].copy() for part in parts])
+    hue = np.empty(len(pixels))
+    for start in range(0, len(pixels), PIXELS_AT_ONCE):
+        part = slice(start, start + PIXELS_AT_ONCE)
+        hue[part] = rgb_to_hsv(pixels[part] * scale)[:, 0]
     return np.histogram(hue, N_BINS)[0]
 
 
@@ -77,4 +83,12 @@ def read_images(folder: Path) -> Table:
     if nested := sorted({path.parent for path in images if len(path.parts) > 2}):
         notes.append(f"The class is the top subfolder, also for images in {listing(nested, 3)}.")
     ignored = {"file": "the image's file name"}
-    return Table(frame, "image", "class", {"class"}, ignored, notes=notes)
+    return Table(
+        frame,
+        "image",
+        notes=notes,
+        target="class",
+        categorical={"class"},
+        literal={"class"},
+        ignored=ignored,
+    )

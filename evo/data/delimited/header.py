@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from evo.data.columns import ID_NAME, words
+from evo.data.delimited.text import Text
 from evo.data.spelling import is_number, tidy
 from evo.data.table import ROW_NAMES, unique_names
-from evo.data.text import Text
 from evo.errors import InputError
 
 
@@ -39,7 +39,8 @@ def has_row_names(text: Text, names: list[str], body: list[list[str]]) -> bool:
     named_like_id, quoted = ID_NAME.fullmatch(words(names[0])), _quotes_row_number(text, longer[0])
     if quoted and not named_like_id and first == [str(n + 1) for n in range(len(first))]:
         return True
-    if quoted or not named_like_id or _could_identify(second):
+    # The first name may belong to the second field, if that holds identifiers, repeated or not.
+    if quoted or not named_like_id or _could_identify(sorted(set(second))):
         raise InputError(
             f"{counts}, the last of them blank, so the first may be '{names[0]}' or unnamed row "
             f"names. If it is '{names[0]}', end the header with {text.separator!r}; "
@@ -60,8 +61,8 @@ def _could_identify(cells: Sequence[str]) -> bool:
     return len(labels) == len(cells)
 
 
-def name_columns(frame: pd.DataFrame, header: list[str] | None, used: list[bool]) -> pd.DataFrame:
-    """Name the columns, and remove those that have no name and are not `used`."""
+def name_fields(frame: pd.DataFrame, header: list[str] | None, used: list[bool]) -> dict[str, int]:
+    """Column name -> position, for each field that has a name or is `used`."""
     last = max(c for c, is_used in enumerate(used) if is_used)
     labels = [*(header or []), *[""] * len(used)]
     kept = [c for c in range(len(used)) if used[c] or labels[c] or (not header and c < last)]
@@ -77,9 +78,7 @@ def name_columns(frame: pd.DataFrame, header: list[str] | None, used: list[bool]
             "the last column has no name and the first looks like row names, so the names may be "
             "one column too far left. Move them, or name the last column"
         )
-    frame = frame if len(kept) == len(used) else frame[kept]
-    frame.columns = unique_names(labels[c] for c in kept)
-    return frame
+    return dict(zip(unique_names(labels[c] for c in kept), kept, strict=True))
 
 
 def _count_or_name_rows(column: pd.Series) -> bool:

@@ -5,12 +5,13 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 import chardet
 import clevercsv
 
-from evo.data.table import check_shape
+from evo.data.limits import check_shape
 from evo.errors import InputError
 
 # A table holds too little prose to tell code pages apart, so the others need --encoding.
@@ -19,6 +20,8 @@ BYTES_EXAMINED = 10_000_000
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 HEAD_ROWS = 200
 HEAD_CELLS = 1_000_000
+SEPARATORS = "\t;|, "
+FIELDS_SAMPLED = 50
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,10 @@ class Text:
     quote: str = '"'
     escape: str | None = None
     unit: str = "line"
+
+    @cached_property
+    def n_lines(self) -> int:
+        return self.data.count(b"\n") + (not self.data.endswith(b"\n"))
 
     def rows(self, lines: Iterable[bytes] | None = None) -> Iterator[list[str]]:
         return csv.reader(
@@ -55,8 +62,9 @@ class Text:
         for row in self.rows():
             if self.separator == " " and row[:1] == ["#"]:  # as numpy.savetxt writes its header
                 row[:2] = [" ".join(row[:2])]
-            rows.append(row if any(map(str.strip, row)) else [])
-            n_rows, n_cells = n_rows + bool(rows[-1]), n_cells + len(row)
+            rows.append(row if any(map(str.strip, row)) else [""] * len(row))
+            n_rows += any(rows[-1])
+            n_cells += len(row)
             check_shape(1, len(row))
             if n_rows >= HEAD_ROWS or (n_cells > HEAD_CELLS and n_rows >= 10):
                 break
@@ -95,15 +103,12 @@ def decode(data: bytes, encoding: str | None) -> str:
 
 def with_dialect(data: bytes, given: str | None) -> Text:
     """The text with its quoting, and with its separator unless one is `given`."""
-    head = (
-        line if len(line) < 3000 else line[:500] for line in islice(io.BytesIO(data), HEAD_ROWS)
-    )
-    lines = [line.decode(errors="ignore").strip() for line in head]
+    lines = [_first_fields(line) for line in islice(io.BytesIO(data), HEAD_ROWS)]
     sample = "\n".join([line for line in lines if line and line[0] != "#"][-20:])
     given = SEPARATOR_NAMES.get(given or "", given)
     if given and len(given.encode()) != 1:
         raise InputError(f"--separator takes one ASCII character, tab or space, not '{given}'")
-    dialect = clevercsv.Detector().detect(sample, delimiters=list(given or ",;\t| "))
+    dialect = clevercsv.Detector().detect(sample, delimiters=list(given or SEPARATORS))
     separator = given or (dialect and dialect.delimiter) or ","
     if separator == " " and not given and not re.search(r"\d", sample):
         separator = ","  # one column of labels such as "not fire"
@@ -112,3 +117,13 @@ def with_dialect(data: bytes, given: str | None) -> Text:
     quote = "'" if dialect and dialect.quotechar == "'" else '"'
     escape = "\\" if dialect and dialect.escapechar == "\\" else None
     return Text(data, separator, quote, escape)
+
+
+def _first_fields(line: bytes) -> str:
+    """Wide lines are slow to examine. Cut after as many fields each, they still look alike."""
+    text = line[:100_000].decode(errors="ignore").strip()
+    for separator in SEPARATORS:
+        *fields, _ = text.split(separator, FIELDS_SAMPLED)
+        if len(fields) == FIELDS_SAMPLED:
+            return separator.join(fields)
+    return text[:3000]
