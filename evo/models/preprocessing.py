@@ -18,7 +18,7 @@ MAX_CATEGORIES = 50  # of one text column, that get an indicator each
 MOST_LUMPED = 0.05  # the share of rows that may lose their category to that limit
 
 
-def preprocessing_for(X: Table, task: str = "classification") -> list[BaseEstimator]:
+def preprocessing_for(X: Table, task: str) -> list[BaseEstimator]:
     """Give the steps that turn X into standardised numbers without gaps."""
     if sparse.issparse(X):
         return [StandardScaler(with_mean=False)]

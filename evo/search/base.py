@@ -19,6 +19,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from evo.backends import interruptible
 from evo.engine.budget import Budget, Progress
 from evo.errors import InputError
+from evo.models import settled_model
 from evo.objective.column_lists import follow_subset
 from evo.objective.data import Data, Indices, Metadata, Table, take
 from evo.objective.estimators import configured, fit
@@ -203,7 +204,8 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
             with interruptible():  # an MLP would swallow Ctrl-C and stay half trained
                 # Copies, since it may write to them.
                 fit(model, deepcopy(X), data.y.copy(), data.groups, data.weights, data.fit_params)
-            self.best_estimator_, self.refit_time_ = model, time.perf_counter() - started
+            self.best_estimator_ = settled_model(model)
+            self.refit_time_ = time.perf_counter() - started
 
     def _finish(self, plan: Plan, outcome: Outcome) -> None:
         """Make whatever else a fitted search has, once the winner is adopted."""

@@ -12,7 +12,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evo.engine.own_fitness import FitnessFunction
 from evo.errors import InputError
-from evo.models import FIXED_MODELS, for_last_step, least_features, make_model
+from evo.models import (
+    FIXED_MODELS,
+    SELECTING_MODEL,
+    default_space,
+    for_last_step,
+    least_features,
+    make_model,
+)
 from evo.objective.data import Data, Indices, columns_with_gaps, take
 from evo.search import inputs
 from evo.search.base import GeneticSearchBase
@@ -29,7 +36,9 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
     Parameters
     ----------
     estimator : classifier or regressor, optional
-        Scores the subsets. By default a standardised RBF SVC, or Ridge for a numeric target.
+        Scores the subsets. With neither this nor ``param_space``, the search chooses a kernel
+        machine or a linear model, and its settings. With a ``param_space``, even an empty one, the
+        default is a standardised RBF SVC, or Ridge for a quantity.
     param_space : dict, optional
         Settings of the estimator to evolve together with the subset.
     min_features, max_features : int
@@ -103,6 +112,9 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
         if np.asarray(y).dtype.names:
             raise InputError("A structured target, as in survival analysis, needs an estimator.")
         task = guess_task(y)
+        if self.param_space is None:
+            model = make_model(SELECTING_MODEL, task, X, self.main_scoring())
+            return model, default_space(model, len(y))
         model = make_model(FIXED_MODELS[task], task, X)
         return model, for_last_step(space, model)
 

@@ -60,7 +60,8 @@ def test_survivors_are_the_fittest_and_then_the_smallest(rng):
 def test_a_race_allows_for_a_hard_first_fold(rng):
     ease = np.array([-0.3, 0.1, 0.1, 0.05, 0.05])
     population = 0.8 + ease + rng.normal(0, 0.01, (20, 5))
-    task = Heat(Candidate.of([0]), range(5), {}, Race(population, population).floors(0.8))
+    (floors,) = Race(population, population).floors(np.array([0.8]))
+    task = Heat(Candidate.of([0]), range(5), {}, floors)
     for level, n_folds in [(0.8, 5), (0.7, 1)]:
         results = run_heat(lambda _, k, at=level: FoldResult(0, at + ease[k], 0, 0), task)
         assert len(results) == n_folds

@@ -8,7 +8,7 @@ TINY = {"population_size": 3, "max_evaluations": 4, "cv": 2, "random_state": 0}
 ESTIMATORS = [
     GeneticSelectorCV(LogisticRegression(), **TINY),
     GeneticSelectorCV(Ridge(), **TINY),
-    GeneticSelectorCV(**TINY),
+    GeneticSelectorCV(toolbox="classic", **TINY),  # the informed start tries many models
     GeneticSearchCV(LogisticRegression(), {"tol": Real(1e-5, 1e-4)}, **TINY),
     GeneticSearchCV(Ridge(), {"alpha": Real(0.01, 0.1)}, **TINY),
 ]

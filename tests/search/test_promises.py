@@ -120,7 +120,7 @@ def test_inputs_are_left_alone_and_a_second_fit_starts_clean(fast):
 
 
 def test_a_nested_search_unpickles_in_a_new_interpreter():
-    inner = GeneticSelectorCV(**{**SMALL, "max_evaluations": 5})
+    inner = GeneticSelectorCV(SVC(), **{**SMALL, "max_evaluations": 5})
     space = {"geneticselectorcv__max_features": Integer(1, 3)}
     outer = GeneticSearchCV(make_pipeline(inner, SVC()), space, **SMALL).fit(X, y)
     code = "import pickle, sys; s, X = pickle.load(sys.stdin.buffer); print(s.predict(X).tolist())"
@@ -147,7 +147,7 @@ def test_every_fit_obeys_the_constraints_and_none_is_repeated(fits, toolbox):
 @pytest.mark.parametrize("toolbox", ["informed", "classic", "nsga2"])
 @pytest.mark.parametrize("n_features", [1, 2, 6])
 def test_a_small_space_is_used_up(toolbox, n_features):
-    search = GeneticSelectorCV(toolbox=toolbox, n_generations=10**6, random_state=0)
+    search = GeneticSelectorCV(SVC(), toolbox=toolbox, n_generations=10**6, random_state=0)
     search.fit(X[:, :n_features], y)
     assert search.stopped_by_ == "space used up"
     assert search.n_evaluations_ == 2**n_features - 1

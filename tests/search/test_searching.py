@@ -33,7 +33,9 @@ X, y = make_classification(120, 30, n_informative=4, random_state=0)
 
 
 def select(data=(X, y), **settings):
-    return GeneticSelectorCV(**{"population_size": 10, "random_state": 0, **settings}).fit(*data)
+    return GeneticSelectorCV(
+        **{"param_space": {}, "population_size": 10, "random_state": 0, **settings}
+    ).fit(*data)
 
 
 def test_generations_are_logged_and_the_best_survives():

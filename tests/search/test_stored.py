@@ -61,6 +61,7 @@ def test_scores_that_mean_the_same_are_reused(tmp_path, state, name):
     ("name", "cause"),
     [
         ("informed-auc", "another kind of fitness"),
+        ("defaults", "default models"),
     ],
 )
 def test_other_scores_are_left_whole_and_never_mixed_in(tmp_path, state, name, cause):

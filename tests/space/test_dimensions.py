@@ -51,7 +51,7 @@ def test_a_step_reaches_exactly_the_neighbours_in_range(start):
         (lambda: Categorical([]), "at least one"),
         (lambda: Categorical("abc"), "list"),
         (lambda: Layers(Integer(0, 2), Integer(1, 2)), "above 0"),
-        (lambda: ParamSpace({"C": (1, 2)}), "'C'"),
+        (lambda: ParamSpace({"C": 1}), "'C'"),
     ],
 )
 def test_bad_ranges_are_named(make, cause):
