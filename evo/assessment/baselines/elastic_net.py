@@ -27,7 +27,8 @@ MOST_ROWS = 20_000
 
 def elastic_net(trial: Trial) -> Tested:
     kind = NetRegressor if trial.data.classes is None else NetClassifier
-    steps = make_pipeline(*preprocessing_for(trial.data.X))
+    task = "regression" if trial.data.classes is None else "classification"
+    steps = make_pipeline(*preprocessing_for(trial.data.X, task))
     net = kind(steps, trial.masks, trial.measure.weighs_classes_alike)
     with quiet:
         net.n_penalties = _best_length(net, trial.on_sample())

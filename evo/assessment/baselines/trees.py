@@ -47,5 +47,6 @@ def boosting(trial: Trial) -> Tested:
 
 
 def _fit(trial: Trial, model: BaseEstimator) -> Tested:
-    pipeline = make_pipeline(*preprocessing_for(trial.data.X), model)
+    task = "regression" if trial.data.classes is None else "classification"
+    pipeline = make_pipeline(*preprocessing_for(trial.data.X, task), model)
     return trial.refit(trial.refitter(pipeline))
