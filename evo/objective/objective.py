@@ -106,9 +106,10 @@ class Objective:
         except Exception as error:
             return FoldResult(math.nan, math.nan, 0, 0, f"{type(error).__name__}: {error}")
 
+    @np.errstate(all="ignore")
     def score(self, candidate: Candidate, fold: int, plain: bool = False) -> FoldResult:
         """Score a candidate, or raise. ``plain`` asks for the user's whole estimator."""
-        with quiet, np.errstate(all="ignore"):
+        with quiet:
             started = time.perf_counter()
             predictions = self.predict(candidate, self.folds[fold], plain)
             fitted = time.perf_counter()

@@ -10,6 +10,7 @@ from evo.objective.evaluators import compiled as rule
 from evo.objective.evaluators.cholesky import hides_rounding, solve
 from evo.objective.evaluators.compiled import Compiled, Rules, Settings
 from evo.objective.evaluators.weights import is_class_weight, row_weights
+from evo.objective.kernels.gram import centre
 from evo.objective.per_fold import per_fold
 from evo.objective.predictions import Computed, Values, from_decision
 from evo.objective.tables import Prepared
@@ -36,10 +37,10 @@ class CompiledLinear(Compiled):
         n, Y, alpha = len(fold.train), _outputs(fold), settings.get("alpha", 0)
         weights = row_weights(fold, settings.get("class_weight"))
         shares = _equal_shares(fold) if weights is None else weights / weights.sum()
-        means = offset = np.zeros(1)
-        if settings["fit_intercept"]:
-            means, offset = table[:, :n].dot(shares), shares.dot(Y)
-        centred = _centred(table, means, n, alpha if weights is None else alpha / weights.max())
+        if not settings["fit_intercept"]:
+            shares = np.zeros(n)  # so that every mean is 0
+        offset = shares.dot(Y)
+        centred = _centred(table, shares, alpha if weights is None else alpha / weights.max())
         A, B = centred[:, :n], np.asarray(Y - offset, centred.dtype)
         if weights is not None:
             roots = np.sqrt(weights, dtype=centred.dtype)
@@ -56,15 +57,15 @@ class CompiledLinear(Compiled):
         return Computed(fold, values) if fold.data.classes is None else from_decision(fold, values)
 
 
-def _centred(table: Prepared, means: Values, n: int, alpha: float) -> Values:
+def _centred(table: Prepared, shares: Values, alpha: float) -> Values:
     """Subtract the means. A large table becomes float32 where the penalty hides its rounding."""
-    order = min(len(table), n)  # of the system
+    order = min(len(table), len(shares))  # of the system
     if alpha and table.size * order > FLOAT32_WORK:
-        single = np.subtract(table, means[:, None], out=np.empty(table.shape, np.float32))
-        diagonal = float(np.vdot(single, single)) * n / table.shape[1] / order  # its mean
+        single = np.empty(table.shape, np.float32)
+        diagonal = centre(np.asarray(table, float), shares, single) / order  # its mean
         if 1e-20 < diagonal < 1e20 and hides_rounding(alpha, order, diagonal, np.float32):
             return single
-    return table - means[:, None]
+    return table - table[:, : len(shares)] @ shares[:, None]
 
 
 @per_fold

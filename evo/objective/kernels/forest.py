@@ -7,49 +7,47 @@ criterion, and a single channel of targets gives the variance criterion.
 
 import numpy as np
 
-from evo.objective.kernels.compile import Array, F, U, helper, kernel
+from evo.objective.kernels.compile import Array, F, I, U, helper, kernel
 
 # Rows of `tries`, which has a column for each cut that a node tries.
-LOW, HIGH, CUT, RUN_SUM, LEFT_WEIGHT, LEFT_SQUARES, RIGHT_SQUARES = range(7)
+LOW, HIGH, CUT, RUN_SUM, LEFT_WEIGHT, LEFT_SQUARES, RIGHT_SQUARES, GAIN = range(8)
 
 
 @helper
-def _advance(state: int) -> int:
-    """Step a 64-bit linear congruential generator."""
-    return state * U(6364136223846793005) + U(1442695040888963407)
+def _draw(state: int, pool: Array, count: int, features: Array, tries: Array) -> int:
+    """Draw features, and cuts from 0 to 1, with a 64-bit linear congruential generator."""
+    for j in range(count):
+        state = state * U(6364136223846793005) + U(1442695040888963407)
+        features[j] = pool[(state >> U(32)) * U(len(pool)) >> U(32)]
+        tries[CUT, j] = F(I(state >> U(16) & U(0xFFFF))) * F(2**-16)
+    return state
 
 
 @helper
-def _uniform(state: int) -> float:
-    return np.int64(state >> U(11)) / 2.0**53
-
-
-@helper
-def _draw_cuts(
+def _place_cuts(
     table: Array, node: Array, features: Array, count: int, x: Array, tries: Array
 ) -> None:
     """Copy the node's values of the features into ``x``, and move each cut into their range."""
-    for j in range(count):
-        tries[LOW, j], tries[HIGH, j] = np.inf, -np.inf
-    for j in range(0, count, 4):
-        a, b, c, d = features[U(j)], features[U(j + 1)], features[U(j + 2)], features[U(j + 3)]
+    for j in range(U(0), U(count), U(2)):  # two at a time hide each other's latency
+        k = j + U(1)
+        f, g = features[j], features[k]
+        low_f = low_g = F(np.inf)
+        high_f = high_g = F(-np.inf)
         for t in range(len(node)):
-            row = node[t]
-            x[t, U(j)], x[t, U(j + 1)] = table[a, row], table[b, row]
-            x[t, U(j + 2)], x[t, U(j + 3)] = table[c, row], table[d, row]
-    for t in range(len(node)):
-        for j in range(count):
-            tries[LOW, j] = x[t, j] if x[t, j] < tries[LOW, j] else tries[LOW, j]
-            tries[HIGH, j] = x[t, j] if x[t, j] > tries[HIGH, j] else tries[HIGH, j]
+            a, b = table[f, node[t]], table[g, node[t]]
+            x[t, j], x[t, k] = a, b
+            low_f, high_f = a if a < low_f else low_f, a if a > high_f else high_f
+            low_g, high_g = b if b < low_g else low_g, b if b > high_g else high_g
+        tries[LOW, j], tries[HIGH, j], tries[LOW, k], tries[HIGH, k] = low_f, high_f, low_g, high_g
     for j in range(count):
         tries[CUT, j] = tries[LOW, j] + tries[CUT, j] * (tries[HIGH, j] - tries[LOW, j])
 
 
 @helper
-def _weigh_sides(
+def _rate_cuts(
     node: Array, channels: Array, values: Array, weights: Array, count: int, x: Array, tries: Array
-) -> tuple[float, float]:
-    """Fill in the sides of each cut. Give the node's weight, and its channels' squared sums."""
+) -> None:
+    """Fill in each cut's decrease in impurity; -1 for one that leaves all rows on one side."""
     for j in range(count):
         tries[RUN_SUM, j] = tries[LEFT_WEIGHT, j] = 0
         tries[LEFT_SQUARES, j] = tries[RIGHT_SQUARES, j] = 0
@@ -59,9 +57,9 @@ def _weigh_sides(
         weighted = weight * values[node[t]]
         node_weight, run_sum = node_weight + weight, run_sum + weighted
         for j in range(count):
-            goes_left = x[t, j] <= tries[CUT, j]
-            tries[LEFT_WEIGHT, j] += weight if goes_left else F(0)
-            tries[RUN_SUM, j] += weighted if goes_left else F(0)
+            goes_left = F(x[t, j] <= tries[CUT, j])
+            tries[LEFT_WEIGHT, j] += weight * goes_left
+            tries[RUN_SUM, j] += weighted * goes_left
         # Splits keep the order, so each channel is one run of rows.
         if t + 1 == len(node) or channels[node[t + 1]] != channels[node[t]]:
             for j in range(count):
@@ -70,7 +68,13 @@ def _weigh_sides(
                 tries[RIGHT_SQUARES, j] += right * right
                 tries[RUN_SUM, j] = 0
             squares, run_sum = squares + run_sum * run_sum, F(0)
-    return node_weight, squares
+    least = F(1e-4) * node_weight
+    for j in range(count):
+        left, right = tries[LEFT_WEIGHT, j], node_weight - tries[LEFT_WEIGHT, j]
+        right = right if right > least else least
+        gain = tries[LEFT_SQUARES, j] / left + tries[RIGHT_SQUARES, j] / right
+        gain = gain - squares / node_weight if gain > squares / node_weight else F(0)
+        tries[GAIN, j] = gain if tries[CUT, j] < tries[HIGH, j] else F(-1)
 
 
 @kernel
@@ -89,9 +93,7 @@ def importances(
     for f in range(len(table)):
         total[f] = 0
     rows, moved, stops = np.empty(n, U), np.empty(n, U), np.empty(n + 1, U)
-    features, x, tries = np.empty(room, U), np.empty((n, room), F), np.empty((7, room), F)
-    for j in range(room):
-        features[j], tries[CUT, j] = 0, 0
+    features, x, tries = np.empty(room, U), np.empty((n, room), F), np.empty((8, room), F)
     for _ in range(n_trees):
         for t in range(n):
             rows[t] = t
@@ -102,38 +104,24 @@ def importances(
             for t in range(len(node) if is_pure else 0):
                 is_pure &= values[node[t]] == values[node[0]]
             missing = 0 if is_pure or len(node) < min_split else n_tries
-            best_gain, best_feature, best_cut, draws_left = F(-np.inf), -1, F(0), 4 * n_tries
+            best_gain, best_feature, best_cut, draws_left = F(-1), -1, F(0), 4 * n_tries
             while missing and draws_left:  # a feature that is constant here is no try
                 count = missing if missing < draws_left else draws_left
                 draws_left -= count
-                for j in range(count):
-                    state = _advance(state)
-                    features[j] = pool[U(_uniform(state) * len(pool))]
-                    state = _advance(state)
-                    tries[CUT, j] = _uniform(state)
                 padded = count + -count % 8
-                for j in range(count, padded):
-                    tries[CUT, j] = 0
-                _draw_cuts(table, node, features, padded, x, tries)
-                weight, squares = _weigh_sides(node, channels, values, weights, padded, x, tries)
+                state = _draw(state, pool, padded, features, tries)
+                _place_cuts(table, node, features, padded, x, tries)
+                _rate_cuts(node, channels, values, weights, padded, x, tries)
                 for j in range(count):
-                    left, least = tries[LEFT_WEIGHT, j], F(1e-4) * weight
-                    right = weight - left if weight - left > least else least
-                    gain = tries[LEFT_SQUARES, j] / left + tries[RIGHT_SQUARES, j] / right
-                    gain -= squares / weight
-                    splits = tries[CUT, j] < tries[HIGH, j]
-                    missing -= splits
-                    if splits and gain > best_gain:
-                        best_gain, best_feature, best_cut = (
-                            gain,
-                            np.int64(features[j]),
-                            tries[CUT, j],
-                        )
+                    missing -= tries[GAIN, j] >= 0
+                    if tries[GAIN, j] > best_gain:
+                        best_gain, best_cut = tries[GAIN, j], tries[CUT, j]
+                        best_feature = np.int64(features[j])
             if best_feature < 0:
                 start, depth = start + len(node), depth - 1
                 continue
 
-            total[best_feature] += best_gain if best_gain > 0 else 0.0
+            total[best_feature] += best_gain
             n_left = n_right = 0
             for t in range(len(node)):
                 row = node[U(n_left)] = moved[U(n_right)] = node[t]

@@ -1,8 +1,24 @@
-"""The RBF and linear kernels between rows, in float32."""
+"""Rows in float32, and the RBF and linear kernels between them."""
 
 import numpy as np
 
 from evo.objective.kernels.compile import LANES, Array, F, U, exp_negative, helper, kernel
+
+
+@kernel
+def centre(table: Array, shares: Array, centred: Array) -> float:
+    """Subtract each feature's mean by the first rows' ``shares``. Give their sum of squares."""
+    squares = 0.0
+    for f in range(len(table)):
+        mean, own_squares = 0.0, F(0)
+        for t in range(len(shares)):
+            mean += shares[t] * table[f, t]
+        for t in range(table.shape[1]):
+            centred[f, t] = table[f, t] - mean
+        for t in range(len(shares)):
+            own_squares += centred[f, t] * centred[f, t]
+        squares += own_squares
+    return squares
 
 
 @kernel
