@@ -111,28 +111,30 @@ class Objective:
         """Score a candidate, or raise. ``plain`` asks for the user's whole estimator."""
         with quiet:
             started = time.perf_counter()
-            predictions = self.predict(candidate, self.folds[fold], plain)
+            predictions = self.predict(candidate, rows := self.folds[fold], plain)
             fitted = time.perf_counter()
-            others = tuple(each(predictions, self.folds[fold])[0] for each in self.others)
-            score, fitness = self.scoring(predictions, self.folds[fold])
-        return FoldResult(
-            score, fitness, fitted - started, time.perf_counter() - fitted, "", others
-        )
+            others = [each(predictions, rows)[0] for each in self.others]
+            score, fitness = self.scoring(predictions, rows)
+        times = fitted - started, time.perf_counter() - fitted
+        return FoldResult(score, fitness, *times, "", tuple(others))
 
     def predict(self, candidate: Candidate, fold: Fold, plain: bool = False) -> Predictions:
         """Fit a candidate on a fold's training rows."""
         last = self._last
         if last is None or last.candidate is not candidate:  # its folds mostly come in a row
             last = self._last = self._decode(candidate)
-        if plain or not last.tables or (table := last.tables.get(fold, last.columns)) is None:
-            return self._whole.predict(fold, last.columns, last.params)
+        tables = None if plain else last.tables
         has_two_classes = fold.data.classes is None or len(fold.present) > 1
-        if self._compiled and last.settings is not None and has_two_classes:
+        if tables and self._compiled and last.settings is not None and has_two_classes:
+            table = tables.get(fold, last.columns, self._compiled.finish(last.settings))
             try:
-                return self._compiled.predict(table, fold, last.settings)
+                if table is not None:
+                    return self._compiled.predict(table, fold, last.settings)
             except Unsupported:
                 pass
-        return self._model.predict_table(table, fold, last.own_params)
+        if tables and (table := tables.get(fold, last.columns)) is not None:
+            return self._model.predict_table(table, fold, last.own_params)
+        return self._whole.predict(fold, last.columns, last.params)
 
     def _decode(self, candidate: Candidate) -> Decoded:
         params = self.params.decode(candidate.alleles)

@@ -4,6 +4,7 @@ A step that treats each column on its own gives the same values whichever column
 it is fitted on all the columns of a fold's training rows, and candidates pick from the result.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ SCALERS = (
     InputScaler,
 )
 Prepared = NDArray[np.floating[Any]]  # a fold's preprocessed columns, (n_columns, n_train + n_test)
+Finish = Callable[[Prepared, int], Prepared]  # a last column-wise step, given the table and n_train
 
 
 def steps_before_model(estimator: Any) -> list[Any]:
@@ -96,6 +98,7 @@ class Tables:
             if not any(isinstance(part, ColumnTransformer) for part in parts):
                 self.X = X.to_numpy()
         self._prepared: dict[Fold, tuple[Prepared, Indices | None] | None] = {}
+        self._finished: dict[tuple[Fold, Finish], Prepared] = {}
         self._room = SPARE_BYTES + 2 * 8 * np.prod(np.shape(X))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -115,22 +118,32 @@ class Tables:
             return "the model's input is not an array of finite numbers"
         return ""
 
-    def get(self, fold: Fold, columns: Indices | None) -> Prepared | None:
+    def get(
+        self, fold: Fold, columns: Indices | None, finish: Finish | None = None
+    ) -> Prepared | None:
         """Give the table, or None where only the whole pipeline can say what happens."""
         if fold not in self._prepared and self._room > 0:
             found = self._prepared[fold] = self._prepare(fold, None)
             self._room -= found[0].nbytes if found else 0
         if not (found := self._prepared.get(fold)):
-            found = self._prepare(fold, columns)
-            return found[0] if found else None
+            if not (found := self._prepare(fold, columns)):
+                return None
+            return finish(found[0], len(fold.train)) if finish else found[0]
         table, origins = found
-        if columns is None:
-            return table
-        if origins is not None:
-            chosen = np.zeros(self.X.shape[1], bool)
-            chosen[columns] = True
-            columns = chosen[origins].nonzero()[0]
-        return table.take(columns, axis=0) if len(columns) else None
+        if finish and (fold, finish) not in self._finished and self._room > 0:
+            self._finished[fold, finish] = finish(table, len(fold.train))
+            self._room -= table.nbytes
+        if finish and (fold, finish) in self._finished:
+            table, finish = self._finished[fold, finish], None
+        if columns is not None:
+            if origins is not None:
+                chosen = np.zeros(self.X.shape[1], bool)
+                chosen[columns] = True
+                columns = chosen[origins].nonzero()[0]
+            if not len(columns):
+                return None
+            table = table.take(columns, axis=0)
+        return finish(table, len(fold.train)) if finish else table
 
     def _prepare(
         self, fold: Fold, columns: Indices | None

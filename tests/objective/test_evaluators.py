@@ -33,6 +33,7 @@ from sklearn.svm import SVC, SVR
 from evo.models import make_model
 from evo.objective import tables
 from evo.objective.adapters import CappedPLS, ScaledMLP, ScaledSVR
+from evo.objective.auto_model import AutoClassifier
 from evo.objective.data import take
 from evo.objective.estimators import last_step
 from evo.objective.evaluators import svm
@@ -54,6 +55,7 @@ COMPILED = [
     SVR(),
     SVR(kernel="linear", C=0.1, epsilon=0, tol=1e-4),
     ScaledSVR(C=20, gamma=0.02, epsilon=0.3),
+    AutoClassifier(squash=True),
     KNeighborsClassifier(),
     KNeighborsClassifier(4, weights="distance"),
     KNeighborsRegressor(3),
@@ -156,7 +158,7 @@ def test_outputs_are_scikit_learns(model, weighted, n_classes):
             assert hasattr(ours, method) == hasattr(fitted, method)
             if hasattr(fitted, method):
                 errors = abs(getattr(ours, method)(None) - getattr(fitted, method)(test))
-                if isinstance(model, SVC | SVR):  # a near-tie may move a vote
+                if isinstance(model, SVC | SVR | AutoClassifier):  # a near-tie may move a vote
                     assert np.quantile(errors, 0.96) < 1e-2
                 else:
                     assert errors.max() < (2e-3 if in_float32(model) else 1e-7)
@@ -226,12 +228,14 @@ def test_svc_on_the_public_suite(public_data, scaled, class_weight):
     assert different <= 0.001 * total
 
 
-def test_small_memory_limits_change_nothing(monkeypatch):
-    estimator, candidate = make_pipeline(StandardScaler(), SVC()), Candidate.of(range(9))
+@pytest.mark.parametrize("spare_bytes", [-1e9, -90_000])  # room for no fold, and for just one
+@pytest.mark.parametrize("model", [SVC(), SVR(), AutoClassifier(squash=True)], ids=repr)
+def test_small_memory_limits_change_nothing(monkeypatch, model, spare_bytes):
+    estimator, candidate = make_pipeline(StandardScaler(), model), Candidate.of(range(9))
     roomy = objective(estimator, *problem(estimator))
     expected = [roomy.score(candidate, fold).fitness for fold in range(3)]
-    monkeypatch.setattr(svm, "CACHE_BYTES", 5000)
-    monkeypatch.setattr(tables, "SPARE_BYTES", -1e9)
+    monkeypatch.setattr(svm, "CACHE_BYTES", 1)
+    monkeypatch.setattr(tables, "SPARE_BYTES", spare_bytes)
     tight = objective(estimator, *problem(estimator))
     assert [tight.score(candidate, fold).fitness for fold in range(3)] == pytest.approx(expected)
 

@@ -20,9 +20,9 @@ from evo.objective.evaluators.scaled_target import OnScaledTarget
 from evo.objective.evaluators.svm import CompiledSVC
 from evo.objective.evaluators.weights import is_class_weight
 from evo.objective.predictions import Computed
-from evo.objective.tables import Prepared
+from evo.objective.tables import Finish, Prepared
 
-_LINEAR, _SVC = CompiledLinear(), CompiledSVC()
+_LINEAR, _SVC = CompiledLinear(), CompiledSVC(any_bias=True)
 _KERNEL_RIDGE = OnScaledTarget(CompiledKernelRidge())
 
 
@@ -38,10 +38,11 @@ class CompiledAuto(Compiled):
         **dict.fromkeys(["shrinkage", "C", "width"], rule.positive),
     }
 
+    def finish(self, settings: Settings) -> Finish | None:
+        return _squashed if settings["squash"] else None
+
     def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
         n_train, is_quantity = len(fold.train), fold.data.classes is None
-        if settings["squash"]:
-            table = _squashed(table, n_train)
         weights = {"class_weight": settings["class_weight"]}
         if settings["family"] == LINEAR:
             total_weight = n_train if fold.train_weights is None else fold.train_weights.sum()

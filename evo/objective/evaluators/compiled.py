@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from evo.objective.data import Fold
 from evo.objective.predictions import Computed
-from evo.objective.tables import Prepared
+from evo.objective.tables import Finish, Prepared
 
 Settings = dict[str, Any]
 Rule = Callable[[Any], bool]
@@ -46,11 +46,16 @@ class Compiled(ABC):
                 return f"{name}={value!r} is not compiled"
         return ""
 
+    def finish(self, settings: Settings) -> Finish | None:
+        """Give a column-wise step that the model begins with, for all candidates to share."""
+        return None
+
     @abstractmethod
     def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
         """Fit and predict, or raise `Unsupported`.
 
         ``table`` has shape (n_features, n_train + n_test), is finite, and must not be changed.
+        It has been through `finish`.
         """
 
 

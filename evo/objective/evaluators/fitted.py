@@ -5,6 +5,8 @@ from functools import cached_property
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from evo.objective.adapters import Adapter
+from evo.objective.auto_model import AutoModel
 from evo.objective.data import Fold
 from evo.objective.estimators import last_step
 from evo.objective.evaluators.svm import tally
@@ -36,7 +38,7 @@ class Fitted:
         return np.asarray(getattr(self.model, method)(self.X))
 
     def leads(self) -> Values | None:
-        n_classes, last = len(self.fold.present), last_step(self.model)[1]
+        n_classes, last = len(self.fold.present), self._last_model()
         if n_classes > 2 and hasattr(last, "decision_function_shape"):  # one against one
             last.decision_function_shape = "ovo"  # the default is mostly a count of votes
             last.break_ties = False
@@ -49,9 +51,14 @@ class Fitted:
         return None
 
     def trained_probabilities(self) -> Values | None:
-        last = last_step(self.model)[1]
+        last = self._last_model()
         has_loss = hasattr(last, "loss_") and not hasattr(last, "decision_function")
         return self.response("predict_proba") if has_loss and len(self.fold.present) > 1 else None
+
+    def _last_model(self) -> BaseEstimator:
+        """Give the model at the end of a pipeline, or the one that an adapter there has fitted."""
+        last = last_step(self.model)[1]
+        return last_step(last.model_)[1] if isinstance(last, Adapter | AutoModel) else last
 
     def for_scorer(self) -> tuple[BaseEstimator, object]:
         return self.model, self.X

@@ -8,7 +8,7 @@ from evo.objective.data import Fold
 from evo.objective.evaluators.compiled import Compiled, Settings
 from evo.objective.per_fold import per_fold
 from evo.objective.predictions import Computed
-from evo.objective.tables import Prepared
+from evo.objective.tables import Finish, Prepared
 
 
 class OnScaledTarget(Compiled):
@@ -19,6 +19,9 @@ class OnScaledTarget(Compiled):
 
     def obstacle(self, model: type, settings: Settings) -> str:
         return self.inner.obstacle(model, settings)
+
+    def finish(self, settings: Settings) -> Finish | None:
+        return self.inner.finish(settings)
 
     def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
         scaled, mean, scale = _standardised(fold)

@@ -33,7 +33,11 @@ SHARED_RULES: Rules = {
 
 
 class CompiledSVC(Compiled):
-    """One class against one, for every pair."""
+    """One class against one, for every pair.
+
+    With class weights, a whole range of biases can be optimal, and rounding decides which libsvm
+    takes. Such a fit is left to it, unless ``any_bias`` allows the range's end, its worst case.
+    """
 
     name = "compiled SVC"
     models = (SVC,)
@@ -42,8 +46,11 @@ class CompiledSVC(Compiled):
         "random_state": rule.seed,
     }
 
+    def __init__(self, any_bias: bool = False) -> None:
+        self.any_bias = any_bias
+
     def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
-        pairs = _decide(table, fold, settings, settings["tol"])
+        pairs = _decide(table, fold, settings, settings["tol"], self.any_bias)
         if len(pairs) == 1:
             return from_decision(fold, -pairs[0])
         votes, sums, worst = tally(pairs, len(fold.present))
@@ -100,7 +107,9 @@ def _rows(fold: Fold) -> Rows:
     return Rows(order, np.append(0, np.bincount(targets).cumsum()), ones, ones)
 
 
-def _decide(table: Prepared, fold: Fold, settings: Settings, tol: float) -> Values:
+def _decide(
+    table: Prepared, fold: Fold, settings: Settings, tol: float, any_bias: bool = False
+) -> Values:
     """Give the decision values of each pair of classes, or of the one regression."""
     (n_features, n_rows), n, rows = table.shape, len(fold.train), _rows(fold)
     weights, C = row_weights(fold, settings.get("class_weight")), float(settings["C"])
@@ -130,7 +139,7 @@ def _decide(table: Prepared, fold: Fold, settings: Settings, tol: float) -> Valu
 
     n_classes, epsilon = len(rows.starts) - 1, float(settings.get("epsilon", 0))
     decisions = np.empty((n_classes * (n_classes - 1) // 2 or 1, n_rows - n))
-    problem = Z, rbf, rows.starts, rows.y, weights, C, epsilon, float(tol)
+    problem = Z, rbf, rows.starts, rows.y, weights, C, epsilon, float(tol), any_bias
     if not svm.decide(*problem, cache, n_loaded, decisions):
         raise Unsupported
     return decisions

@@ -73,7 +73,7 @@ def _place(state: Array, box: Array, t: int, beta: float, epsilon: float) -> Non
 
 
 @helper
-def _bias(state: Array, box: Array, size: int, epsilon: float) -> float:
+def _bias(state: Array, box: Array, size: int, epsilon: float, any_bias: bool) -> float:
     """Give the mean over the free variables, or else the middle of the optimal range."""
     total, n_free, above, below, is_uniform = 0.0, 0, -np.inf, np.inf, True
     for t in range(size):
@@ -89,8 +89,10 @@ def _bias(state: Array, box: Array, size: int, epsilon: float) -> float:
             total, n_free = total + rise, n_free + 1
     if n_free:
         return total / n_free
-    # With unequal bounds, rounding decides which bias of that range libsvm takes.
-    return (above + below) / 2 if is_uniform or below - above <= 2e-3 else np.nan
+    if is_uniform or below - above <= 2e-3:
+        return (above + below) / 2
+    # With unequal bounds, rounding decides whether libsvm takes the middle or an end.
+    return above if any_bias else np.nan
 
 
 @helper
@@ -124,7 +126,7 @@ def _claim_slot(book: Array, row: int, n_slots: int, in_use: int) -> int:
 @kernel
 def decide(
     Z: Array, rbf: bool, starts: Array, y: Array, weights: Array, C: float, epsilon: float,
-    tol: float, cache: Array, n_loaded: int, decisions: Array,
+    tol: float, any_bias: bool, cache: Array, n_loaded: int, decisions: Array,
 ) -> bool:  # fmt: skip
     """Train, and write the test rows' values into ``decisions``, of shape (n_problems, n_test).
 
@@ -133,7 +135,8 @@ def decide(
     class, the problem is the regression of ``y``.
 
     After its spare rows, ``cache`` has room for some kernel rows, and
-    holds the first ``n_loaded``. The result is False if a problem is not settled.
+    holds the first ``n_loaded``. The result is False if a problem is not settled, or without
+    ``any_bias`` if libsvm's bias cannot be foreseen.
     """
     n, n_classes, n_slots = len(weights), len(starts) - 1, len(cache) - N_SPARE
     state, box = np.empty((4, n + LANES), F), np.empty((3, n), np.float64)
@@ -187,7 +190,7 @@ def decide(
             step = F(0 if gap < tol else _move(state, box, i, j, cache[slot_i, j], epsilon))
             origin = rise
 
-        bias = _bias(state, box, size, epsilon)
+        bias = _bias(state, box, size, epsilon, any_bias)
         if not (converged and abs(bias) < np.inf):
             return False
         for t in range(decisions.shape[1]):
