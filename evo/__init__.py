@@ -8,6 +8,8 @@ __version__ = "0.1.0"
 # Names load on first use, so that `evo --help` does not wait for scikit-learn.
 _MODULES = {
     "evo.assessment": ["Assessment", "assess"],
+    "evo.comparison": ["Comparison", "compare"],
+    "evo.comparison.plot": ["plot_comparison"],
     "evo.data": ["hue_histogram", "load_dataset"],
     "evo.engine.budget": ["Progress"],
     "evo.engine.problem": ["Problem"],
@@ -31,6 +33,9 @@ __all__ = list(_HOMES)
 if TYPE_CHECKING:
     from evo.assessment import Assessment as Assessment
     from evo.assessment import assess as assess
+    from evo.comparison import Comparison as Comparison
+    from evo.comparison import compare as compare
+    from evo.comparison.plot import plot_comparison as plot_comparison
     from evo.data import hue_histogram as hue_histogram
     from evo.data import load_dataset as load_dataset
     from evo.engine.budget import Progress as Progress

@@ -1,0 +1,98 @@
+"""A cell is one method on one split of one data set. It is safe to run anywhere, or twice."""
+
+import warnings
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline
+
+from evo.assessment.calibration import usable_model
+from evo.assessment.procedure import Procedure
+from evo.assessment.progress import Beacon
+from evo.assessment.study import _with_predictions
+from evo.assessment.trial import Tested, Trial
+from evo.backends import cpu_time
+from evo.comparison.arena import Arena
+from evo.comparison.sizes import count_features
+from evo.comparison.store import Record, save
+from evo.objective.estimators import configured, fit
+from evo.objective.quiet import quiet
+
+Place = tuple[str, str, int]
+
+
+class Cell(NamedTuple):
+    data: str
+    method: str
+    split: int  # its position among the data set's splits
+    path: Path | None = None  # of its record in a checkpoint
+    search_checkpoint: Path | None = None
+    beacon: Beacon | None = None
+
+    @property
+    def place(self) -> Place:
+        return self.data, self.method, self.split
+
+
+@dataclass
+class CellOutcome:
+    """A cell's record, or the error in its place."""
+
+    record: Record | None = None
+    error: str | None = None
+    warnings: list[tuple[str, type[Warning]]] = field(default_factory=list)
+
+
+def run_cell(arenas: dict[str, Arena], cell: Cell) -> CellOutcome:
+    """Run a cell and save it here, so that it is kept even if an earlier one never ends."""
+    arena, outcome = arenas[cell.data], CellOutcome()
+    with warnings.catch_warnings(record=True) as caught, cell.beacon or nullcontext():
+        warnings.simplefilter("always", UserWarning)
+        try:
+            outcome.record = _record(arena, cell)
+        except Exception as error:
+            outcome.error = f"{type(error).__name__}: {error}"
+    outcome.warnings = list(dict.fromkeys((str(w.message), w.category) for w in caught))
+    if outcome.record and cell.path:
+        save(outcome.record, cell.path)
+    return outcome
+
+
+def _record(arena: Arena, cell: Cell) -> Record:
+    method, start = arena.methods[cell.method], cpu_time()
+    if isinstance(method, Procedure):
+        tested = _run_search(arena, method, cell)
+    else:
+        tested = _run_estimator(arena, method, cell)
+    responses = tested.responses.said if arena.design.pooled and tested.responses else {}
+    return Record(tested.scores, tested.n_features, cpu_time() - start, responses)
+
+
+def _run_search(arena: Arena, procedure: Procedure, cell: Cell) -> Tested:
+    trial, steps = procedure.trial(arena.split_for(cell.method, cell.split), arena.design.in_blocks)
+    search = trial.search.set_params(checkpoint=trial.search.checkpoint or cell.search_checkpoint)
+    replace(trial, beacon=cell.beacon).run_search(search)
+    tested = trial.test(search, trial.test_X(), getattr(search, "support_", None))
+    if arena.design.pooled:  # the folds' responses must be on one scale
+        tested = _with_predictions(tested, trial, usable_model(trial))
+    if tested.n_features is not None:
+        return tested
+    return _counted(tested, Pipeline([*steps, (procedure.name, search)]), arena)
+
+
+def _run_estimator(arena: Arena, estimator: BaseEstimator, cell: Cell) -> Tested:
+    design, split = arena.design, arena.split_for(cell.method, cell.split)
+    trial = Trial(arena.data, split, design.measure, design.in_blocks)
+    model, train = configured(estimator, {}, split.seed), trial.train
+    with quiet:
+        fit(model, train.X, train.y, train.groups, None)
+    return _counted(trial.test(model, trial.test_X()), model, arena)
+
+
+def _counted(tested: Tested, model: BaseEstimator, arena: Arena) -> Tested:
+    shape: tuple[int, ...] = getattr(arena.data.X, "shape", ())
+    n_columns = shape[1] if len(shape) == 2 else getattr(model, "n_features_in_", None)
+    return replace(tested, n_features=n_columns and count_features(model, n_columns))
