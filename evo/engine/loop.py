@@ -32,7 +32,9 @@ def evolve(
     while True:
         with strategy.turn():
             population = list(strategy.survive(population + children, size))
-        candidates = [space.candidate(individual) for individual in population]
+        candidates = [
+            getattr(each, "candidate", None) or space.candidate(each) for each in population
+        ]
         if limit := monitor.finish_generation(population, candidates):
             return population, limit
         brood = breeder.brood(population, strategy.n_children)
@@ -60,5 +62,6 @@ def _evaluated(
     for candidate, child in brood.items():
         if (row := ledger.rows.get(candidate)) and row.status is Status.COMPLETE:
             child.fitness.assign(row.objectives, candidate.n_features)
+            child.candidate = candidate
             children.append(child)
     return children

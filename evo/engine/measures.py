@@ -7,6 +7,7 @@ import moocore
 import numpy as np
 
 from evo.space import Candidate
+from evo.space.genome import PACKED
 
 
 def diversity(candidates: Sequence[Candidate], n_features: int) -> float:
@@ -14,7 +15,7 @@ def diversity(candidates: Sequence[Candidate], n_features: int) -> float:
     n, genes = len(candidates), list(zip(*(each.alleles for each in candidates), strict=True))
     if n < 2:
         return 0.0
-    columns = np.frombuffer(b"".join(each.packed_columns for each in candidates), "<i4")
+    columns = np.frombuffer(b"".join(each.packed_columns for each in candidates), PACKED)
     holders = np.bincount(columns)
     unlike_pairs = int(holders @ (n - holders))
     for alleles in genes:
@@ -39,5 +40,8 @@ class Front:
         new = np.array(points)
         if not self._corner.size:
             self._corner, self._points = new.min(axis=0).clip(max=0), new
+        beaten = np.all(new[:, None] <= self._points, axis=2)
+        if self.hypervolume and np.all(np.any(beaten, axis=1)):
+            return  # as in most generations
         self._points = moocore.filter_dominated(np.vstack([self._points, new]), maximise=True)
         self.hypervolume = moocore.hypervolume(self._points, ref=self._corner, maximise=True)

@@ -1,7 +1,7 @@
 """Selection and variation that draw from a private generator."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import MutableSequence, Sequence
+from itertools import compress
 
 import numpy as np
 from deap import tools
@@ -32,7 +32,7 @@ def tournament(
 ) -> list[Individual]:
     """Pick the better of two, ``k`` times. ``ranked`` individuals are in order already."""
     order = individuals if ranked else best(individuals, len(individuals))
-    return [order[place] for place in rng.integers(len(order), size=(k, 2)).min(axis=1)]
+    return [order[place] for place in rng.integers(len(order), size=(k, 2)).min(axis=1).tolist()]
 
 
 def random_pairs(
@@ -44,9 +44,11 @@ def random_pairs(
     return [parents[place] for place in np.concatenate(rounds)[:k]]
 
 
-def one_point(first: Any, second: Any, rng: Generator) -> tuple[Any, Any]:
+def one_point(
+    first: MutableSequence, second: MutableSequence, rng: Generator
+) -> tuple[MutableSequence, MutableSequence]:
     """Swap the tails after a random point."""
-    point = rng.integers(1, len(first))
+    point = int(rng.integers(1, len(first)))
     first[point:], second[point:] = second[point:], first[point:]
     return first, second
 
@@ -65,13 +67,14 @@ def flip_balanced(
     ``cumulative`` is the running total of each bit's chance to be switched on, ending at 1.
     ``rate`` is the share of the chosen bits that is switched off.
     """
-    bits = mask.bits
-    chosen = bits.nonzero()[0]
-    n_off, n_on = rng.poisson(max(rate * len(chosen), 0.7), 2).tolist()
-    draws = rng.random(n_off + n_on)
-    if len(chosen):
-        bits[chosen[(draws[:n_off] * len(chosen)).astype(int)]] = False
-    bits[cumulative.searchsorted(draws[n_off:])] = True
+    chosen = mask.bits.nonzero()[0]
+    expected = max(rate * len(chosen), 0.7)
+    n_off, n_on = rng.poisson(expected), rng.poisson(expected)
+    draws = rng.random(n_off + n_on).tolist()
+    for draw in draws[:n_off] if len(chosen) else ():
+        mask[chosen[int(draw * len(chosen))]] = 0
+    for draw in draws[n_off:]:
+        mask[cumulative.searchsorted(draw)] = 1
     return (mask,)
 
 
@@ -80,9 +83,9 @@ def mutate_genes(
 ) -> tuple[Configuration]:
     """Move one gene that has an effect, and each other one with a small chance."""
     if movable := _movable(alleles, params):
-        chosen = rng.random(len(movable)) < 0.5 / len(movable)
+        chosen = [draw < 0.5 / len(movable) for draw in rng.random(len(movable)).tolist()]
         chosen[rng.integers(len(movable))] = True
-        for at in np.array(movable)[chosen]:
+        for at in compress(movable, chosen):
             alleles[at] = params.genes[at].mutate(alleles[at], rng)
     return (alleles,)
 
@@ -105,4 +108,4 @@ def step_integer(
 
 def _movable(alleles: Configuration, params: ParamSpace) -> list[int]:
     alleles[:] = params.repair(alleles)  # a user's crossover may have left the ranges
-    return [at for at in params.active(alleles) if len(params.genes[at].alleles()) > 1]
+    return params.movable(alleles)

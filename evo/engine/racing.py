@@ -38,14 +38,19 @@ class Heat(NamedTuple):
     deadline: float = math.inf  # by the wall clock, which hosts share
     smooth: bool = True  # else the fitness is the score, whatever a result holds
 
-    def advance(self) -> tuple[Status, int]:
-        """Give the status that the known results imply, and how many folds it rests on."""
-        total = 0.0
+    def advance(self, score: ScoreFold | None = None) -> tuple[Status, int]:
+        """Give the status that the results imply, and how many folds it rests on.
+
+        With ``score``, run the folds that are missing as it comes to them, while there is time.
+        """
+        total, floors = 0.0, self.floors
         for count, fold in enumerate(self.folds):
-            if 0 < count <= len(self.floors) and total < self.floors[count - 1]:
+            if 0 < count <= len(floors) and total < floors[count - 1]:
                 return Status.RACED_OUT, count
             if (result := self.done.get(fold)) is None:
-                return Status.UNFINISHED, count
+                if score is None or time.time() > self.deadline:
+                    return Status.UNFINISHED, count
+                result = self.done[fold] = score(self.candidate, fold)
             if result.error:
                 return Status.FAILED, count + 1
             total += result.fitness if self.smooth else result.score
@@ -54,12 +59,9 @@ class Heat(NamedTuple):
 
 def run_heat(score: ScoreFold, heat: Heat) -> Results:
     """Run folds until the heat is settled or time is up, and return all its results."""
-    heat = heat._replace(done=dict(heat.done))
-    while True:
-        status, count = heat.advance()
-        if status is not Status.UNFINISHED or time.time() > heat.deadline:
-            return heat.done
-        heat.done[heat.folds[count]] = score(heat.candidate, heat.folds[count])
+    own = heat._replace(done=dict(heat.done))
+    own.advance(score)
+    return own.done
 
 
 class Race:

@@ -50,8 +50,9 @@ class Runner:
         pending = [heat for heat in heats if heat.advance()[0] is Status.UNFINISHED]
         if pending:
             for heat, results in zip(pending, self._map(self._evaluate, pending), strict=True):
-                self.n_fits += len(results.keys() - heat.done.keys())
+                n_known = len(heat.done)
                 heat.done.update(results)
+                self.n_fits += len(heat.done) - n_known
             self.out_of_time |= time.time() > self.deadline
 
     def probe(self, trials: Sequence[tuple[Candidate, int]]) -> list[FoldResult | None]:

@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from evo.objective.data import Indices, take
+from evo.objective.data import Indices, Table, plain_frame, take
 
 MAX_CATEGORIES = 20  # of a text column, the commonest get an indicator each
+N_PARTS = 5  # of the rows, each of which gets its categories' means from the others
 
 
-def encode(X: Any) -> tuple[Any, Indices]:
+def encode(X: Table) -> tuple[Table, Indices]:
     """Give X as float32 with NaN for gaps, and the column of X behind each of its columns."""
     if isinstance(X, np.ndarray) and X.dtype.names:  # a survival target's event and time
         X = np.hstack([X[name] for name in X.dtype.names])
@@ -32,7 +33,31 @@ def encode(X: Any) -> tuple[Any, Indices]:
     return values.astype(np.float32), origins
 
 
-def varying_columns(X: Any, origins: Indices) -> NDArray[np.bool_]:
+def target_means(X: Table, rows: Indices, Y: NDArray) -> tuple[NDArray[np.float32], Indices]:
+    """Give each text column of many categories as their means of a centred Y, and its origin.
+
+    A row's mean comes from other rows alone, so that it does not give its own target away.
+    """
+    blocks, origins = [np.empty((len(rows), 0))], []
+    is_numeric = all(getattr(kind, "kind", "O") in "biuf" for kind in _dtypes(X))
+    columns = [] if is_numeric else plain_frame(take(X, rows)).items()
+    parts = np.random.default_rng(0).permutation(len(rows)) % N_PARTS
+    for at, (_, column) in enumerate(columns):
+        codes, categories = column.factorize(use_na_sentinel=False)
+        if column.dtype == object and MAX_CATEGORIES < len(categories) < len(rows):
+            sums = np.zeros((len(categories), N_PARTS, 1 + Y.shape[1]))
+            np.add.at(sums, (codes, parts), np.column_stack([np.ones(len(rows)), Y]))
+            others = sums.sum(axis=1)[codes] - sums[codes, parts]
+            blocks.append(others[:, 1:] / (others[:, :1] + 1))
+            origins += [at] * Y.shape[1]
+    return np.hstack(blocks).astype(np.float32), np.array(origins, np.intp)
+
+
+def _dtypes(X: Table) -> set:
+    return set(X.dtypes) if hasattr(X, "dtypes") else {X.dtype}
+
+
+def varying_columns(X: Table, origins: Indices) -> NDArray[np.bool_]:
     """Mark the columns that hold more than one value, from what `encode` gave."""
     if sparse.issparse(X):
         return abs(X).sum(axis=0) > 0

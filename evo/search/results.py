@@ -6,10 +6,10 @@ from typing import Any
 import moocore
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import rankdata
 
 from evo.engine.ledger import Row
 from evo.space import Space
+from evo.space.genome import PACKED
 
 
 def cv_results(
@@ -46,16 +46,18 @@ def cv_results(
     results["status"] = np.array([row.status.value for row in rows])
     results["generation"] = np.array([row.generation for row in rows])
     if space.masks:
+        sizes = np.array([row.candidate.n_features for row in rows])
+        columns = np.frombuffer(b"".join(row.candidate.packed_columns for row in rows), PACKED)
         support = np.zeros((len(rows), space.masks.n_features), bool)
-        for mask, row in zip(support, rows, strict=True):
-            mask[row.candidate.columns] = True
+        support[np.arange(len(rows)).repeat(sizes), columns] = True
         results["support"] = list(support)  # a list, so that a DataFrame can hold it
-        results["n_features"] = np.array([row.candidate.n_features for row in rows])
+        results["n_features"] = sizes
     return results
 
 
 def _score_columns(name: str, by_fold: NDArray, means: NDArray) -> dict[str, NDArray]:
-    ranks = rankdata(np.nan_to_num(-means, nan=np.inf), method="min")
+    losses = np.where(np.isnan(means), np.inf, -means)
+    ranks = 1 + np.sort(losses).searchsorted(losses)
     return {
         **{f"split{fold}_test_{name}": scores for fold, scores in enumerate(by_fold.T)},
         f"mean_test_{name}": means,

@@ -82,6 +82,12 @@ class Gene(Dimension):
 class Categorical(Gene):
     """One of a list of values of any type, which reach the estimator unchanged.
 
+    Parameters
+    ----------
+    choices : sequence
+    only_if : dict, optional
+        Other settings, each with the values under which this one has an effect.
+
     Examples
     --------
     >>> Categorical([None, True, (10, 10)]).decode([2])
@@ -99,6 +105,7 @@ class Categorical(Gene):
         self.choices = list(self.choices)
         if not self.choices:
             raise InputError("Categorical needs at least one choice.")
+        self._firsts: dict[float, int] = {}
 
     def sample(self, rng: Generator) -> int:
         return self.repair(int(rng.integers(len(self.choices))))
@@ -108,9 +115,10 @@ class Categorical(Gene):
         return int(allele + rng.integers(1, max(count, 2))) % count
 
     def repair(self, allele: float) -> int:
-        # A choice that is listed twice is one candidate.
-        index = min(max(round(allele), 0), len(self.choices) - 1)
-        return int((self.encode(self.choices[index]) or [index])[0])
+        if allele not in self._firsts:  # a choice that is listed twice is one candidate
+            index = min(max(round(allele), 0), len(self.choices) - 1)
+            self._firsts[allele] = int((self.encode(self.choices[index]) or [index])[0])
+        return self._firsts[allele]
 
     def alleles(self) -> Sequence[float]:
         return range(len(self.choices))
@@ -128,7 +136,21 @@ class Categorical(Gene):
 
 @dataclass
 class Real(Gene):
-    """A number from ``low`` to ``high``, both included; ``log`` spreads it over magnitudes."""
+    """A number from ``low`` to ``high``, both included; ``log`` spreads it over magnitudes.
+
+    Parameters
+    ----------
+    low, high : float
+    log : bool
+        Give each order of magnitude the same chance. It needs ``low`` above 0.
+    only_if : dict, optional
+        Other settings, each with the values under which this one has an effect.
+
+    Examples
+    --------
+    >>> Real(0.01, 10, log=True, only_if={"kernel": ["rbf"]})
+    Real(low=0.01, high=10, log=True)
+    """
 
     low: float
     high: float
@@ -166,7 +188,7 @@ class Real(Gene):
         return self._allele_at(rng.normal(self._scaled(allele), deviation))
 
     def repair(self, allele: float) -> float:
-        return float(min(max(allele, self.low), self.high))
+        return float(self.low if allele < self.low else self.high if allele > self.high else allele)
 
     def alleles(self) -> Sequence[float]:
         return [float(end) for end in self._ends]
@@ -179,7 +201,19 @@ class Real(Gene):
 
 
 class Integer(Real):
-    """A whole number from ``low`` to ``high``, both included; ``log`` as for `Real`."""
+    """A whole number from ``low`` to ``high``, both included.
+
+    Parameters
+    ----------
+    low, high : int
+    log, only_if
+        As for `Real`.
+
+    Examples
+    --------
+    >>> list(Integer(2, 5).alleles())
+    [2, 3, 4, 5]
+    """
 
     def __post_init__(self) -> None:
         if not all(isinstance(end, Integral) for end in self._ends):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,6 +12,8 @@ from numpy.typing import NDArray
 
 from evo.space.masks import Bits, MaskSpace
 from evo.space.params import ParamSpace
+
+PACKED = np.dtype("<i4")
 
 
 class Fitness(base.Fitness):
@@ -29,12 +32,14 @@ class Fitness(base.Fitness):
 class _Genes:
     """Gives a sequence a fitness and a quick copy. ``creator`` is avoided: it is global."""
 
-    def __init__(self, genes: Any = ()) -> None:
-        super().__init__(genes)  # type: ignore[call-arg]
-        self.fitness = Fitness()
+    candidate: "Candidate | None" = None  # noted once it has been scored
+
+    @cached_property  # most sequences are only passing copies, which never need one
+    def fitness(self) -> Fitness:
+        return Fitness()
 
     def __deepcopy__(self, memo: Any) -> Self:
-        twin = type(self)(self)
+        twin = type(self)(self)  # type: ignore[call-arg]
         twin.fitness.weights, twin.fitness.wvalues = self.fitness.weights, self.fitness.wvalues
         return twin
 
@@ -72,12 +77,12 @@ class Candidate(NamedTuple):
     @classmethod
     def of(cls, columns: Any, alleles: tuple[float, ...] = ()) -> "Candidate":
         """Make the candidate with these columns, given in order."""
-        return cls(np.asarray(columns, "<i4").tobytes(), alleles)
+        return cls(np.asarray(columns, PACKED).tobytes(), alleles)
 
     @property
     def columns(self) -> NDArray[np.int32] | None:
         """The chosen columns, in order; None for all."""
-        return np.frombuffer(self.packed_columns, "<i4") if self.packed_columns else None
+        return np.frombuffer(self.packed_columns, PACKED) if self.packed_columns else None
 
     @property
     def n_features(self) -> int:
@@ -96,7 +101,7 @@ class Space:
         """Build this space's kind of individual. A part that it lacks is ignored."""
         if self.masks is None:
             return Configuration(alleles)
-        mask = BitString(np.asarray(bits).astype(bool).tobytes())
+        mask = BitString(np.asarray(bits, bool).data)
         return Joint([mask, alleles]) if self.params.genes else mask
 
     def parts(self, individual: Any) -> tuple[Any, Any]:
@@ -112,10 +117,10 @@ class Space:
 
     def repair(self, bits: Any, alleles: Sequence[float], rng: Generator) -> Individual:
         """Make a valid individual of whatever sequences an operator returned."""
-        individual = self.individual(bits, self.params.repair(alleles))
         if self.masks:
-            self.masks.repair(self.parts(individual)[0].bits, rng)
-        return individual
+            bits = np.array(bits, bool)
+            self.masks.repair(bits, rng)
+        return self.individual(bits, self.params.repair(alleles))
 
     def candidate(self, individual: Individual) -> Candidate:
         """Give a valid individual's identity."""

@@ -23,11 +23,12 @@ class ParamSpace:
             dimension = self.dimensions[name] = as_dimension(name, given)
             self.places[name] = slice(len(self.genes), len(self.genes) + len(dimension.genes))
             self.genes += dimension.genes
-        self._conditions = {
-            name: list(each.only_if.items())
-            for name, each in self.dimensions.items()
-            if each.only_if
-        }
+        self._conditions = {name: d.only_if for name, d in self.dimensions.items() if d.only_if}
+        needed = {other for needs in self._conditions.values() for other in needs}
+        self._deciding = [name for name in self.dimensions if name in needed]
+        self._ragged = [name for name, each in self.dimensions.items() if len(each.genes) > 1]
+        self._resting = [gene.alleles()[0] for gene in self.genes]
+        self._is_fixed = [len(gene.alleles()) == 1 for gene in self.genes]
 
     def sample(self, rng: Generator) -> list[float]:
         """Draw every gene at random."""
@@ -58,28 +59,38 @@ class ParamSpace:
 
     def unused(self, params: Mapping[str, Any]) -> list[str]:
         """Name the settings that have no effect beside the others, by their ``only_if``."""
-        names: list[str] = []
+        names = []
         for name, needs in self._conditions.items():
-            if any(other in params and params[other] not in values for other, values in needs):
-                names.append(name)
+            for other, values in needs.items():
+                if other in params and params[other] not in values:
+                    names.append(name)
+                    break
         return names
 
-    def active(self, alleles: Sequence[float]) -> list[int]:
-        """List the positions of the genes that have an effect."""
-        unused = self.unused(self.decode(alleles))
-        positions: list[int] = []
-        for name, dimension in self.dimensions.items():
-            if name not in unused:
-                place = self.places[name]
-                positions += range(place.start, place.start + dimension.n_active(alleles[place]))
-        return positions
+    def movable(self, alleles: Sequence[float]) -> list[int]:
+        """List the positions of the genes that have an effect, and another allele to take."""
+        idle = self._idle(alleles)
+        return [at for at, is_fixed in enumerate(self._is_fixed) if not (is_fixed or at in idle)]
 
     def canonical(self, alleles: Sequence[float]) -> tuple[float, ...]:
         """Reset the genes without effect, so that equal models have equal genes."""
-        active = self.active(alleles)
-        return tuple(
-            alleles[at] if at in active else gene.alleles()[0] for at, gene in enumerate(self.genes)
-        )
+        genes = list(alleles)
+        for at in self._idle(alleles):
+            genes[at] = self._resting[at]
+        return tuple(genes)
+
+    def _idle(self, alleles: Sequence[float]) -> list[int]:
+        """List the positions of the genes without effect."""
+        deciding = {n: self.dimensions[n].decode(alleles[self.places[n]]) for n in self._deciding}
+        positions: list[int] = []
+        for name in self.unused(deciding):
+            positions += range(self.places[name].start, self.places[name].stop)
+        for name in self._ragged:
+            place = self.places[name]
+            positions += range(
+                place.start + self.dimensions[name].n_active(alleles[place]), place.stop
+            )
+        return positions
 
     def members(self, start: Sequence[float] = ()) -> Iterator[list[float]]:
         """Walk through the configurations that begin with ``start``, lazily."""
