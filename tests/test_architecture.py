@@ -17,6 +17,7 @@ LAYERS = [
     {"assessment"},
     {"report"},
     {"comparison"},
+    {"runs"},
     {"cli"},
     {"__main__", "__init__"},
 ]

@@ -2,6 +2,6 @@
 
 from evo.assessment.nested import assess
 from evo.assessment.result import Assessment, Baseline
-from evo.assessment.splits import OrderedSplit
+from evo.assessment.splits import OrderedFolds, OrderedSplit, ShuffledFolds
 
-__all__ = ["Assessment", "Baseline", "OrderedSplit", "assess"]
+__all__ = ["Assessment", "Baseline", "OrderedFolds", "OrderedSplit", "ShuffledFolds", "assess"]

@@ -12,6 +12,7 @@ from evo.errors import InputError
 from evo.search.folds import make_splitter
 
 Split = tuple[np.ndarray, np.ndarray]
+SMALLEST_PART = 5  # rows, to train or to test on in time order
 
 
 def group_codes(groups: Any, n_rows: int) -> np.ndarray:
@@ -79,32 +80,66 @@ class OrderedSplit:
 
     Notes
     -----
-    Earlier rows of a group that is in the test part are left out of that split.
+    Earlier rows of a group that is in the test part are left out of that split. Where that would
+    leave little, as each group spans the whole time, a split tests on a third of the groups only.
+    A split that has nothing to train on is left out.
     """
 
     n_splits: int = 5
     fraction: float | None = None
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        if y is not None:
+            return len(list(self.split(X, y, groups)))
         return 1 if self.fraction else self.n_splits
 
     def split(self, X: Any, y: Any, groups: Any = None) -> Iterator[Split]:
-        rows, codes = np.arange(len(y)), group_codes(groups, len(y))
-        if len(rows) <= self.get_n_splits():
-            raise InputError(f"{len(rows)} rows are too few for {self.n_splits} ordered splits.")
+        if len(y) <= self._n_cuts(len(y)):
+            raise InputError(f"{len(y)} rows are too few for {self.n_splits} ordered splits.")
+        if not (splits := self._splits(np.asarray(y), group_codes(groups, len(y)))):
+            raise InputError(
+                "The splits in time order have no training rows to learn from. The earlier rows "
+                "are too few, belong to groups that are tested later, or are sorted by class."
+            )
+        yield from splits
+
+    def _n_cuts(self, n_rows: int) -> int:
+        return 1 if self.fraction else self.n_splits
+
+    def _splits(self, y: np.ndarray, codes: np.ndarray) -> list[Split]:
+        rows = np.arange(len(y))
         if self.fraction:
             cut = len(rows) - max(1, round(self.fraction * len(rows)))
-            splits = [(rows[:cut], rows[cut:])]
+            cuts = [(rows[:cut], rows[cut:])]
         else:
-            splits = TimeSeriesSplit(self.n_splits).split(rows)
-        for train, test in splits:
-            train = train[~np.isin(codes[train], codes[test])]
-            if not len(train):
-                raise InputError(
-                    "A split in time order has no training rows: every earlier row, if any, "
-                    "belongs to a group that is tested later."
-                )
-            yield train, test
+            cuts = list(TimeSeriesSplit(self._n_cuts(len(rows))).split(rows))
+        splits = []
+        for number, (earlier, test) in enumerate(cuts):
+            if np.isin(codes[earlier], codes[test]).sum() > 0.75 * len(earlier):
+                tested = np.unique(codes[test])
+                test = test[np.isin(codes[test], tested[number % min(3, len(tested)) :: 3])]
+            splits.append((earlier[~np.isin(codes[earlier], codes[test])], test))
+        return [(train, test) for train, test in splits if len(train)]
+
+
+@dataclass(frozen=True)
+class OrderedFolds(OrderedSplit):
+    """Ordered splits that suit whichever rows they get: only those that can be learnt from."""
+
+    has_classes: bool = False
+    inner: "OrderedFolds | None" = None  # which must find a split in each training part
+
+    def _n_cuts(self, n_rows: int) -> int:
+        return min(super()._n_cuts(n_rows), max(2, n_rows // SMALLEST_PART - 1))
+
+    def _splits(self, y: np.ndarray, codes: np.ndarray) -> list[Split]:
+        splits = super()._splits(y, codes)
+        return [(train, test) for train, test in splits if self._can_learn(y[train], codes[train])]
+
+    def _can_learn(self, y: np.ndarray, codes: np.ndarray) -> bool:
+        if len(y) < SMALLEST_PART or (self.has_classes and (y == y[0]).all()):
+            return False
+        return self.inner is None or bool(self.inner._splits(y, codes))
 
 
 def restrict(splits: list[Split], rows: np.ndarray, n_rows: int) -> list[Split]:

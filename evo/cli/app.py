@@ -12,6 +12,7 @@ from evo import __version__
 from evo.cli.inspect import inspect
 from evo.cli.launch import LAUNCH_SETTINGS, launch
 from evo.cli.predict import predict
+from evo.cli.search_flags import SearchCommand
 from evo.cli.searches import select, tune
 from evo.cli.terminal import say
 from evo.errors import InputError, RunError
@@ -22,8 +23,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(select)
-app.command()(tune)
+app.command(cls=SearchCommand)(select)
+app.command(cls=SearchCommand)(tune)
 app.command()(predict)
 app.command()(inspect)
 app.command(context_settings=LAUNCH_SETTINGS)(launch)

@@ -6,60 +6,88 @@ from typing import Any
 
 import numpy as np
 from sklearn.metrics import get_scorer_names
+from sklearn.pipeline import Pipeline
 
 from evo import GeneticSearchCV, GeneticSelectorCV
-from evo.assessment.splits import OrderedSplit, ShuffledFolds
+from evo.assessment import OrderedFolds, ShuffledFolds
+from evo.cli.preprocess import parse_steps, spectrum_columns, spectrum_step
+from evo.cli.search_flags import Toolbox
 from evo.data import Dataset
 from evo.data.columns import find_columns
 from evo.errors import InputError
-from evo.models import default_space, make_model
+from evo.models import RECIPES, SELECTING_MODEL, TUNED_MODEL, default_space, make_model
 from evo.report.findings import scoring_name, series
-from evo.report.folder import BUDGETS
+from evo.runs import BUDGETS
 
+Search = GeneticSelectorCV | GeneticSearchCV
 Settings = dict[str, Any]
-_PASSED_ON = ("scoring", "population_size", "toolbox", "racing", "fast", *BUDGETS)
+PASSED_ON = ("scoring", "population_size", "racing", "fast", *BUDGETS)
+OF_PROBABILITIES = ("log_loss", "brier", "_ov")  # in the names of scorers
 
 
-def make_search(settings: Settings, dataset: Dataset) -> tuple[Any, Settings]:
-    """The search, and the settings with the defaults that it uses filled in."""
-    classify, selects = dataset.task == "classification", settings["command"] == "select"
+def with_defaults(settings: Settings, dataset: Dataset) -> Settings:
+    """The settings with the defaults filled in, as a run's folder keeps them."""
+    selects = settings["command"] == "select"
     kind = GeneticSelectorCV if selects else GeneticSearchCV
     defaults = {
-        "model": "svc" if classify else "ridge",
-        "scoring": "balanced_accuracy" if classify else "r2",
+        "model": SELECTING_MODEL if selects else TUNED_MODEL,
+        "scoring": "balanced_accuracy" if dataset.classes else "r2",
         "population_size": kind.default_population,
     }
     if all(settings[name] is None for name in BUDGETS if name != "patience"):
         defaults["max_evaluations"] = kind.default_evaluations
     settings = settings | {name: settings[name] or value for name, value in defaults.items()}
     settings |= {name: settings[name].lower() for name in ("model", "scoring")}
+    if settings["preprocess"] is not None:
+        settings["preprocess"] = ",".join(parse_steps(settings["preprocess"]))
+    return settings
 
-    model, n_folds = make_model(settings["model"], dataset.task, dataset.X), settings["cv"]
-    _check_scoring(settings["scoring"], model, dataset)
-    search = kind(
-        model,
-        default_space(model, len(dataset.y)) if settings.get("tune", True) else None,
-        cv=OrderedSplit(n_folds) if settings["time_ordered"] else ShuffledFolds(n_folds, classify),
-        random_state=settings["seed"],
-        **{name: settings[name] for name in _PASSED_ON},
-    )
+
+def make_search(settings: Settings, dataset: Dataset) -> tuple[Search, Search | Pipeline]:
+    """The search, and what is assessed: the same, after any steps of --preprocess."""
+    selects, columns = settings["command"] == "select", dataset.X.columns
+    search = _search(GeneticSelectorCV if selects else GeneticSearchCV, settings, dataset)
+    procedure: Search | Pipeline = search
+    kept = find_columns(columns, settings.get("keep") or [], "--keep")
+    if settings["preprocess"]:
+        spectrum = spectrum_columns(dataset.X, kept)
+        step = spectrum_step(parse_steps(settings["preprocess"]), spectrum)
+        procedure = Pipeline([("preprocess", step), ("search", search)])
     if selects:
-        columns, width = dataset.X.columns, settings["bands"]
+        width = settings["bands"]
         search.set_params(
             min_features=settings["min_features"],
             max_features=settings["max_features"],
-            keep=sorted(find_columns(columns, settings["keep"] or [], "--keep")),
+            keep=sorted(kept),
             feature_groups=np.arange(len(columns)) // width if width else None,
             winner=settings["winner"],
         )
-    return search, settings
+    return search, procedure
 
 
-def describe_search(settings: Settings, groups: Any) -> str:
+def _search(kind: type[Search], settings: Settings, dataset: Dataset) -> Search:
+    name, scoring, n_folds = settings["model"], settings["scoring"], settings["cv"]
+    _check_scorer(scoring, dataset)
+    model = make_model(name, dataset.task, dataset.X, scoring)
+    if any(part in scoring for part in OF_PROBABILITIES) and not hasattr(model, "predict_proba"):
+        raise InputError(f"--scoring '{scoring}' needs predict_proba, as --model logistic has.")
+    tuned = settings.get("tune", True) or RECIPES[name].always_tuned
+    classify, in_time = dataset.classes is not None, dataset.structure.times is not None
+    return kind(
+        model,
+        default_space(model, len(dataset.y)) if tuned else None,
+        cv=OrderedFolds(n_folds, None, classify) if in_time else ShuffledFolds(n_folds, classify),
+        toolbox=Toolbox(settings["toolbox"]),  # checkpoints know it by this type, too
+        random_state=settings["seed"],
+        **{name: settings[name] for name in PASSED_ON},
+    )
+
+
+def describe_search(settings: Settings, data: Dataset) -> str:
     """What is about to run, and the flag that makes it shorter."""
     one_split = bool(settings["holdout"] or settings["test"])
     n_passes = settings["repeats"] + settings["permutations"]
-    n_groups = math.inf if groups is None else len(set(groups))
+    n_groups = math.inf if data.groups is None else len(set(data.groups))
     n_searches = n_passes if one_split else n_passes * min(settings["outer_cv"], n_groups) + 1
     limits = {
         "max_evaluations": "{:,} candidates (--max-evaluations)",
@@ -74,17 +102,12 @@ def describe_search(settings: Settings, groups: Any) -> str:
     )
 
 
-def _check_scoring(name: str, model: Any, dataset: Dataset) -> None:
+def _check_scorer(name: str, dataset: Dataset) -> None:
     if name not in get_scorer_names():
         near = " or ".join(f"'{each}'" for each in get_close_matches(name, get_scorer_names(), 2))
         hint = f"Did you mean {near}?" if near else "See sklearn.metrics.get_scorer_names()."
         raise InputError(f"--scoring: there is no scorer '{name}'. {hint}")
     if dataset.classes and (name == "r2" or name.endswith(("_error", "_variance", "_deviance"))):
         raise InputError(f"--scoring '{name}' is for quantities, but the target has classes.")
-    labels = set(dataset.y.tolist())
-    if name in ("f1", "precision", "recall", "jaccard") and not (len(labels) == 2 and 1 in labels):
-        raise InputError(f"--scoring {name} needs two classes, one called 1. Use {name}_macro.")
-    if ("log_loss" in name or "brier" in name or "_ov" in name) and not hasattr(
-        model, "predict_proba"
-    ):
-        raise InputError(f"--scoring '{name}' needs a model with predict_proba, such as logistic.")
+    if name in ("f1", "precision", "recall", "jaccard") and len(dataset.classes or ()) > 2:
+        raise InputError(f"--scoring {name} is for two classes. Use {name}_macro.")

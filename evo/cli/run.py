@@ -3,25 +3,26 @@
 import shlex
 import sys
 import warnings
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning, FitFailedWarning
 
-from evo.assessment import Assessment, OrderedSplit, assess
-from evo.cli.configure import Settings, describe_search, make_search
+from evo.assessment import Assessment, assess
+from evo.cli.configure import Settings, describe_search, make_search, with_defaults
 from evo.cli.flags import DataFlags
+from evo.cli.outer_splits import HELD_OUT, OuterCV, one_part_is_enough, outer_splits
 from evo.cli.search_flags import JobFlags
 from evo.cli.separate_test import append_test_rows
-from evo.cli.splitting import in_split_order, with_test_groups
+from evo.cli.splitting import with_test_groups
+from evo.cli.stored import OUTER_SPLITS, read_as_stored, settings_as_stored
 from evo.cli.terminal import print_facts, print_json, say
 from evo.data import Dataset
+from evo.data.split_rows import check_test_times, in_split_order, with_exact_copies_tied
 from evo.errors import RunError
 from evo.report.findings import findings
-from evo.report.folder import CHECKPOINT, REPORT, open_run, read_summary
-from evo.report.summary import library_versions, summarise
-from evo.search.fingerprint import fingerprint
+from evo.runs import RunFolder, identify, open_run, save_result, stored_summary
 
 REWORDED: dict[type[Warning], str] = {
     ConvergenceWarning: "Some fits ended at their iteration limit. They are scored as they are.",
@@ -29,70 +30,104 @@ REWORDED: dict[type[Warning], str] = {
 }
 
 
-def run(source: str, flags: DataFlags, settings: Settings, job: JobFlags) -> None:
-    dataset = rows = flags.load(source)
-    head = dataset.describe()
-    if settings["test"]:
-        rows, notes = append_test_rows(dataset, settings["test"], flags)
-        rows = with_test_groups(dataset, rows, settings["test"], flags)
-        head += [("Test file", note) for note in notes]
-    rows = in_split_order(rows, len(dataset.y))
-    settings = settings | {"time_ordered": dataset.structure.times is not None}
+@dataclass
+class Request:
+    """A command, with its data read and everything that it left unsaid filled in."""
+
+    flags: DataFlags
+    settings: Settings
+    train: Dataset
+    assessed: Dataset  # in the order of the splits, and with the rows of --test
+    head: list[tuple[str, str]]  # the reading, in words
+
+
+def run(source: str, flags: DataFlags, settings: Settings, said: set[str], job: JobFlags) -> None:
+    """Carry out a command. `said` names the flags that were given."""
+    request = _read(source, flags, settings, said, job.out)
     if not job.quiet:
-        print_facts(head, stderr=True)
+        print_facts(request.head, stderr=True)
         say(stderr=True)
-    search, settings = make_search(
-        settings | {"target": dataset.target, "groups": flags.groups},
-        dataset,
-    )
-    identity = {
-        "command": settings["command"],
-        "command_line": shlex.join(["evo", *sys.argv[1:]]),
-        "source": source,
-        "data_hash": fingerprint((rows.X, rows.y, rows.groups, len(dataset.y))),
-        "seed": settings["seed"],
-        "settings": settings,
-        "versions": library_versions(),
-        **dataset.summary(),
-        "reading": flags.reading(),
-        "schema": dataset.schema,
-    }
+    train, assessed = request.train, request.assessed
+    settings = with_defaults(request.settings, train)
+    search, procedure = make_search(settings, train)
+    cv, cautions = outer_splits(settings, assessed, len(train.y), search.cv)
+    identity = identify(train, assessed, settings, shlex.join(["evo", *sys.argv[1:]]))
+    identity |= {"reading": request.flags.reading(), "data_flags": request.flags.keywords()}
+
     with open_run(job.out, f"{Path(source).stem}-{settings['command']}", identity) as folder:
-        if not (summary := folder.finished()):
+        if not folder.is_finished():
             if not job.quiet:
-                say(describe_search(settings, rows.groups), stderr=True)
-                say(f"{'Saving to' if folder.is_new else 'Resuming'} {folder.path}", stderr=True)
-            checkpoint = str(folder.path / CHECKPOINT)
-            search.set_params(checkpoint=checkpoint, n_jobs=job.jobs, verbose=int(not job.quiet))
+                verb = "Saving to" if folder.is_new else "Resuming"
+                for line in *cautions, describe_search(settings, assessed), f"{verb} {folder.path}":
+                    say(line, stderr=True)
+            verbose = int(not job.quiet)
+            search.set_params(checkpoint=str(folder.checkpoint), n_jobs=job.jobs, verbose=verbose)
             try:
-                result, results = _assess(search, rows, len(dataset.y), settings)
+                result, warned = _assess(procedure, assessed, cv, settings)
+                save_result(folder, result, assessed, request.head, cautions + warned)
             except (KeyboardInterrupt, SystemExit, RunError):
                 again = f"--out {shlex.quote(str(folder.path))}"
                 say(f"Stopped. To resume, repeat the command with {again}", stderr=True)
                 raise
-            from evo.report.files import run_files  # matplotlib and skops are slow to import
+    _print_result(folder, job.as_json)
 
-            folder.finish(results, run_files(identity | results, result, rows.X, rows.rows, head))
-            summary = read_summary(folder.path)
-    if job.as_json:
-        print_json({k: v for k, v in summary.items() if k != "schema"} | {"out": str(folder.path)})
+
+def _read(
+    source: str, flags: DataFlags, settings: Settings, said: set[str], out: Path | None
+) -> Request:
+    stored, notes = stored_summary(out), []
+    if stored and stored["command"] == settings["command"]:
+        settings = settings_as_stored(stored, settings, said)
+        flags, train = read_as_stored(stored, flags, said, lambda flags: flags.load(source))
+        if settings.get("ties_exact_copies"):
+            train = with_exact_copies_tied(train, stored["split_reason"])
     else:
-        print_facts([*findings(summary), ("Report", folder.path / REPORT)])
+        train = flags.load(source)
+        if not said & OUTER_SPLITS and one_part_is_enough(train):
+            settings = settings | {"holdout": HELD_OUT}
+            why = "so many rows give a precise score. --outer-cv 5 uses folds, and takes longer"
+            notes.append(("Outer split", f"{HELD_OUT:.0%} of the rows are held out once: {why}."))
+    assessed = train
+    if test := settings["test"]:
+        assessed, on_file = append_test_rows(train, test, flags)
+        assessed = with_test_groups(train, assessed, test, flags)
+        on_rows = check_test_times(train, assessed, test, flags.reading())
+        notes += [("Test file", note) for note in on_file + on_rows]
+    on_splits = ("groups", "time", "time_ordered", "independent_rows")
+    settings |= {"target": train.target} | {name: getattr(flags, name) for name in on_splits}
+    assessed = in_split_order(assessed, len(train.y))
+    return Request(flags, settings, train, assessed, train.describe() + notes)
 
 
 def _assess(
-    search: Any, data: Dataset, n_train: int, settings: Settings
-) -> tuple[Assessment, dict]:
-    cv = settings["holdout"] or settings["outer_cv"]
-    if settings["test"]:
-        cv = [np.split(np.arange(len(data.y)), [n_train])]
-    elif settings["time_ordered"]:
-        cv = OrderedSplit(settings["outer_cv"], settings["holdout"])
-    repeats, permutations = settings["repeats"], settings["permutations"]
+    procedure: BaseEstimator, data: Dataset, cv: OuterCV, settings: Settings
+) -> tuple[Assessment, list[str]]:
+    """The assessment, and its warnings."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        result = assess(search, data.X, data.y, data.groups, cv, repeats, permutations, refit=True)
+        result = assess(
+            procedure,
+            data.X,
+            data.y,
+            data.groups,
+            cv,
+            settings["repeats"],
+            settings["permutations"],
+            refit=True,
+            positive=settings["positive"],
+            sensitivity=settings["sensitivity"],
+            independent_rows=True,  # the groups hold any copies already
+        )
     # Each of the searches gives much the same warning, so one of a kind is enough.
     kinds = {w.category: " ".join(str(w.message).split()) for w in caught}
-    messages = [REWORDED.get(kind, "{}").format(text) for kind, text in kinds.items()]
-    return result, summarise(result) | {"warnings": messages}
+    return result, [REWORDED.get(kind, "{}").format(text) for kind, text in kinds.items()]
+
+
+def _print_result(folder: RunFolder, as_json: bool) -> None:
+    summary = folder.summary()
+    if as_json:
+        shown = {key: value for key, value in summary.items() if key != "schema"}
+        print_json(shown | {"out": str(folder.path)})
+    else:
+        notes = [("Note", sentence) for sentence in summary.get("lacks", [])]
+        print_facts([*findings(summary), *notes, ("Report", folder.report)])

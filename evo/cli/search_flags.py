@@ -6,9 +6,12 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 from evo.cli.flags import JsonFlag, option, switch
 from evo.cli.launch import Backend, BackendOption, HostfileOption, HostsOption, JobsOption
+
+TASKS = {"classification": "classes", "regression": "quantities"}
 
 
 class Toolbox(StrEnum):
@@ -22,20 +25,38 @@ class Winner(StrEnum):
     top_score = "top_score"
 
 
-def model_option(note: str = "") -> Any:
-    names = "svc, linear-svc, logistic (classes); svr, pls (quantities); knn, mlp, ridge, forest"
-    return option("Search", f"{names}. {note}", metavar="NAME")
+class SearchCommand(TyperCommand):
+    """A command whose help lists the models. Their recipes are slow to import, so only then."""
+
+    def get_help(self, ctx: Any) -> str:
+        from evo.models import RECIPES, SELECTING_MODEL, TUNED_MODEL
+
+        by_tasks: dict[str, list[str]] = {}
+        for name, recipe in RECIPES.items():
+            tasks = [word for task, word in TASKS.items() if recipe.factory(task)]
+            by_tasks.setdefault(" or ".join(tasks), []).append(name)
+        lists = [f"For {tasks}: {', '.join(names)}." for tasks, names in by_tasks.items()]
+        default = TUNED_MODEL if self.name == "tune" else SELECTING_MODEL
+        for flag in self.params:
+            if isinstance(flag, TyperOption) and flag.name == "model":
+                flag.help = " ".join([*lists, f"Default: {default}."])
+        return super().get_help(ctx)
 
 
 @dataclass
 class SearchFlags:
     """What both searches take."""
 
+    model: Annotated[str | None, option("Search", "The model.", metavar="NAME")] = None
     scoring: Annotated[
         str | None,
         option(
             "Search", "A scikit-learn scorer. Default: balanced_accuracy, or r2.", metavar="NAME"
         ),
+    ] = None
+    preprocess: Annotated[
+        str | None,
+        option("Search", "Steps on a whole spectrum: snv, msc, d1, d2.", metavar="A,B"),
     ] = None
     seed: Annotated[int, option("Search", "One seed gives one result.", min=0)] = 0
     cv: Annotated[int, option("Search", "Folds that compare the candidates.", min=2)] = 5
@@ -89,13 +110,23 @@ class SubsetFlags:
 class AssessFlags:
     """Where the outer score comes from."""
 
-    outer_cv: Annotated[int, option("Assessment", "Outer folds.", min=2)] = 5
+    outer_cv: Annotated[
+        int, option("Assessment", "Outer folds. A long table has one held-out part.", min=2)
+    ] = 5
     holdout: Annotated[
         float | None,
         option("Assessment", "Test on this part of the rows, not in folds.", metavar="FRACTION"),
     ] = None
     test: Annotated[
         str | None, option("Assessment", "Test on this file, not in folds.", metavar="FILE")
+    ] = None
+    positive: Annotated[
+        str | None,
+        option("Assessment", "The positive class. Default: 1, or the rarer.", metavar="LABEL"),
+    ] = None
+    sensitivity: Annotated[
+        float | None,
+        option("Assessment", "Set the threshold to find this share of it.", metavar="SHARE"),
     ] = None
     repeats: Annotated[int, option("Assessment", "Repeat over so many seeds.", min=1)] = 1
     permutations: Annotated[

@@ -2,46 +2,47 @@
 
 import os
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Any
+
+import typer
 
 from evo.cli.flags import DataArgument, DataFlags, expand_flags
 from evo.cli.launch import relaunch_if_asked
-from evo.cli.search_flags import AssessFlags, JobFlags, SearchFlags, SubsetFlags, model_option
+from evo.cli.search_flags import AssessFlags, JobFlags, SearchFlags, SubsetFlags
 from evo.errors import InputError
 
 
 @expand_flags
 def select(
+    ctx: typer.Context,
     data: DataArgument,
     job: JobFlags,
     flags: DataFlags,
     subsets: SubsetFlags,
-    model: Annotated[str | None, model_option("Default: svc, or ridge.")] = None,
-    *,
     search: SearchFlags,
     assessment: AssessFlags,
 ) -> None:
     """Choose features, and score the choice on unseen rows."""
-    settings = {"command": "select", "model": model} | asdict(subsets)
-    _start(data, flags, settings | asdict(search) | asdict(assessment), job)
+    settings = {"command": "select"} | asdict(subsets) | asdict(search) | asdict(assessment)
+    _start(ctx, data, flags, settings, job)
 
 
 @expand_flags
 def tune(
+    ctx: typer.Context,
     data: DataArgument,
     job: JobFlags,
     flags: DataFlags,
-    model: Annotated[str, model_option()] = "mlp",
-    *,
     search: SearchFlags,
     assessment: AssessFlags,
 ) -> None:
     """Search MLP configurations, and score the choice on unseen rows."""
-    settings = {"command": "tune", "model": model}
-    _start(data, flags, settings | asdict(search) | asdict(assessment), job)
+    _start(ctx, data, flags, {"command": "tune"} | asdict(search) | asdict(assessment), job)
 
 
-def _start(data: str, flags: DataFlags, settings: dict[str, Any], job: JobFlags) -> None:
+def _start(
+    ctx: typer.Context, data: str, flags: DataFlags, settings: dict[str, Any], job: JobFlags
+) -> None:
     if settings["holdout"] is not None and settings["test"] is not None:
         raise InputError("Give --holdout or --test, not both.")
     if settings["holdout"] is not None and not 0 < settings["holdout"] < 1:
@@ -52,4 +53,6 @@ def _start(data: str, flags: DataFlags, settings: dict[str, Any], job: JobFlags)
 
     from evo.cli.run import run
 
-    run(data, flags, settings, job)
+    sources = {name: ctx.get_parameter_source(name) for name in ctx.params}
+    said = {name for name, source in sources.items() if source and source.name != "DEFAULT"}
+    run(data, flags, settings, said, job)

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from evo.cli.flags import DataFlags
 from evo.data import Dataset, load_features
@@ -27,20 +26,3 @@ def with_test_groups(train: Dataset, joined: Dataset, source: str, flags: DataFl
             f"--test {source} shares groups with the training data: {listing(shared)}."
         )
     return replace(joined, groups=np.concatenate([train.groups, groups]))
-
-
-def in_split_order(data: Dataset, n_train: int) -> Dataset:
-    """Sort the training rows by time, if they have one, and keep rows of one time together."""
-    if (times := data.structure.times) is None:
-        return data
-    order = np.concatenate([np.argsort(times, kind="stable"), np.arange(n_train, len(data.y))])
-    groups = data.groups
-    if groups is None and len(pd.unique(times)) < len(times):
-        groups = np.concatenate([times, times.max() + 1 + np.arange(len(data.y) - n_train)])
-    return replace(
-        data,
-        X=data.X.iloc[order].reset_index(drop=True),
-        y=data.y[order],
-        groups=None if groups is None else groups[order],
-        rows=data.rows[order],
-    )

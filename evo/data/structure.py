@@ -51,6 +51,7 @@ class Structure:
     time_columns: tuple[str, ...] = ()  # none, if the file's order stands for time
     why_time: str = ""
     why_independent: str = "no repeated identifier, no copies and no dependence in time were found"
+    stated: str = ""  # a stored run's own words, in place of all those
     inferred: bool = False  # whether the data, and no flag, decided any of this
     not_features: dict[str, str] = field(default_factory=dict)  # found columns, with the reason
     n_duplicate_rows: int = 0
@@ -61,6 +62,8 @@ class Structure:
 
     def describe(self) -> str:
         """How the rows are split, and why."""
+        if self.stated:
+            return self.stated
         sentences = []
         if self.times is not None:
             sentences.append(f"In time order, always training on earlier rows: {self.why_time}.")
@@ -95,8 +98,8 @@ def find_structure(
     `X` and `y` hold the table's `rows`. `target` is the target's column, if the table has it.
     """
     classes, exact = class_codes(y if has_classes else None), row_codes(X)
-    found = Structure(n_duplicate_rows=len(X) - int(exact.max()) - 1)
     follows_data = not options.independent_rows
+    found = Structure(n_duplicate_rows=len(X) - int(exact.max()) - 1)
     frame = cells.table.frame
     names = _worth_a_look(frame, X, besides={target, *options.columns(frame.columns)})
 

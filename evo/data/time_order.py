@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -89,7 +90,7 @@ class Clocks:
             return
         numbers = [next(self._readings(name), None) for name in parts]
         if all(part is not None for part in numbers):
-            yield self._clock(parts, 100.0 ** np.arange(len(parts))[::-1] @ np.array(numbers))
+            yield self._clock(parts, _combined(np.array(numbers)))
 
     def _readings(self, name: str) -> Iterator[np.ndarray]:
         column = self._cells.table.frame[name]
@@ -118,6 +119,25 @@ class Clocks:
 def may_tell_time(name: str) -> bool:
     """Whether a column's name alone makes it worth a look."""
     return bool(TIME_NAME.fullmatch(words(name))) or words(name) in CALENDAR
+
+
+def times_like(columns: pd.DataFrame, ranks: np.ndarray) -> np.ndarray | None:
+    """Read the columns of a `Clock`, as written, so that their first rows have these ranks."""
+
+    def read(column: pd.Series) -> list[np.ndarray]:
+        numbers = pd.to_numeric(column, errors="coerce").to_numpy(float)
+        return list(readings(column)) if looks_like_times(column) else [numbers]
+
+    for parts in product(*(read(columns[name]) for name in columns)):
+        times = _combined(np.array(parts))
+        if (pd.factorize(times[: len(ranks)], sort=True)[0] == ranks).all():
+            return times
+    return None
+
+
+def _combined(parts: np.ndarray) -> np.ndarray:
+    """One number for each year, month, day and so on, each of which is a row of `parts`."""
+    return 100.0 ** np.arange(len(parts))[::-1] @ parts
 
 
 def _rank(clock: Clock) -> tuple[bool, bool, float]:

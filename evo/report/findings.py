@@ -1,7 +1,7 @@
 """A run's summary in words, for the terminal and the report alike."""
 
 from evo.assessment.baselines import BASELINES
-from evo.report.folder import Summary
+from evo.report.summary import Summary
 
 METHOD_NAMES = {"chance": "chance"} | {name: rival.label for name, rival in BASELINES.items()}
 MOST_NAMES = 40

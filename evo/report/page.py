@@ -9,8 +9,8 @@ from markupsafe import Markup
 from evo.assessment import Assessment
 from evo.report import findings
 from evo.report.figures import Picture
-from evo.report.folder import Summary
 from evo.report.spectra import chosen_runs
+from evo.report.summary import Summary
 from evo.report.text import printable
 
 

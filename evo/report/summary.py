@@ -13,6 +13,7 @@ from evo.assessment import Assessment
 from evo.models import plain_model, reported_settings
 from evo.report.spectra import chosen_runs
 
+Summary = dict[str, Any]
 LIBRARIES = ("scikit-learn", "numpy", "scipy", "pandas", "numba", "deap", "skops")
 
 

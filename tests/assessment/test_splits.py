@@ -27,7 +27,7 @@ def test_ordered_splits_train_on_the_past_and_on_other_groups(splitter):
     for train, test in splits:
         assert list(train) == list(np.flatnonzero(groups < groups[test].min()))
     with pytest.raises(InputError, match="no training rows"):
-        list(splitter.split(None, y, np.arange(50) % 2))
+        list(splitter.split(None, y, np.zeros(50)))
 
 
 def test_shuffling_swaps_labels_among_pure_groups_and_stays_within_mixed_ones():

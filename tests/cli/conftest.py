@@ -1,6 +1,11 @@
+import json
+
 import pytest
 
 from evo.cli.app import main
+from evo.report import figures, page
+
+QUICK = ["--max-evaluations", 12, "--jobs", 1, "--outer-cv", 2, "--cv", 2]
 
 
 @pytest.fixture
@@ -15,3 +20,23 @@ def evo(capsys, tmp_path, monkeypatch):
         return end.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def result_of(evo, monkeypatch):
+    """Run a command and give its JSON. The plots and the report are left out, for speed."""
+    monkeypatch.setattr(figures, "draw_run", lambda result: {})
+    monkeypatch.setattr(page, "render_report", lambda *args: "")
+
+    def run(*args):
+        status, out, err = evo(*args, "--json")
+        assert status == 0, err
+        return json.loads(out)
+
+    return run
+
+
+@pytest.fixture
+def search(result_of):
+    """The same, for a quick search."""
+    return lambda command, data, *args: result_of(command, data, *QUICK, *args)

@@ -20,30 +20,15 @@ from sklearn.model_selection import TimeSeriesSplit, cross_val_score
 from evo import Categorical
 from evo.assessment import nested
 from evo.cli import configure
-from evo.cli import run as run_module
 from evo.data import load_dataset
 from evo.models import default_space
-from evo.report import files
 from evo.report.findings import findings
-from evo.report.model import load_model
+from evo.runs import files
+from evo.runs.model import load_model
 from evo.search.progress import announce_compiling
 
 QUICK = ["--max-evaluations", 12, "--jobs", 1, "--outer-cv", 2, "--cv", 2]
 ODD = ["<script>alert(1)</script>", "=1+1", "$x_$", "[bold]", "叶片长度", "{{ 7*7 }}"]
-
-
-@pytest.fixture
-def search(evo, monkeypatch):
-    """Run a quick search and give its JSON. The plots and the report are left out, for speed."""
-    monkeypatch.setattr(files, "draw_run", lambda result: {})
-    monkeypatch.setattr(files, "render_report", lambda *args: "")
-
-    def run(command, data, *args):
-        status, out, err = evo(command, data, *QUICK, "--json", *args)
-        assert status == 0, err
-        return json.loads(out)
-
-    return run
 
 
 @pytest.fixture
@@ -133,7 +118,7 @@ def test_a_run_says_what_it_will_do_and_a_quiet_one_says_nothing(search, evo, mo
 
     collect = nested.collect
     monkeypatch.setattr(nested, "collect", compile_then_collect)
-    err = evo("select", "iris", *QUICK, "--out", "run")[2]
+    err = evo("select", "iris", *QUICK, "--model", "svc", "--out", "run")[2]
     assert "3 searches of at most 12 candidates" in err
     assert len(list(Path("run/checkpoint").iterdir())) == 3
     assert "Saving to run" in err
@@ -193,15 +178,8 @@ def test_predict_keeps_identifiers_as_written(search, evo, wine):
         assert [line.split(",")[1] for line in out.splitlines()[1:]] == ids
 
 
-@pytest.mark.parametrize("model", ["mlp", "svr"])
-def test_a_stored_regressor_predicts_in_the_targets_unit(search, evo, model):
-    search("select", "diabetes", "--model", model, "--max-evaluations", 2, "--out", "run")
-    predicted = json.loads(evo("predict", "run", "diabetes", "--json")[1])["predicted"]
-    assert np.mean(predicted) == pytest.approx(load_diabetes().target.mean(), rel=0.1)
-
-
 def test_time_order_holds_in_every_split(search):
-    result = search("select", "diabetes", "--time-ordered", "--out", "run")
+    result = search("select", "diabetes", "--time-ordered", "--model", "ridge", "--out", "run")
     predictions = pd.read_csv("run/predictions.csv")
     assert list(predictions["row"]) == list(range(148, 442))
     assert predictions["fold"].is_monotonic_increasing
@@ -243,16 +221,19 @@ def test_the_same_command_resumes_and_another_is_refused(search, evo, monkeypatc
     [
         (["--scoring", "acuracy"], "'accuracy'"),
         (["--scoring", "r2"], "'r2'"),
-        (["--scoring", "neg_log_loss"], "predict_proba"),
+        (["--scoring", "neg_log_loss", "--model", "svc"], "predict_proba"),
         (["--scoring", "f1"], "f1_macro"),
         (["--model", "svm9"], "svc"),
+        (["--preprocess", "snv,d3"], "no step 'd3'"),
+        (["--positive", "rosé"], "two classes"),
+        (["--sensitivity", 0.9], "two classes"),
         (["--keep", "alcohl"], "Did you mean 'alcohol'"),
         (["--min-features", 5, "--max-features", 2], "min_features=5"),
         (["--holdout", 20], "fraction"),
         (["--holdout", 0.2, "--test", "wine"], "not both"),
         (["--test", "iris"], "lacks columns"),
         (["--test", "wine"], "copies of training rows"),
-        (["--time-ordered"], "sorted by class"),
+        (["--time-ordered"], "confounded"),
         (["--hosts", "a"], "--backend scoop"),
         (["--jobs", 0], "--jobs"),
         (["--seed", 2**40], "random_state"),
@@ -307,8 +288,8 @@ def test_predict_reproduces_the_best_estimator_in_a_new_process(search, evo, win
     table = wine.assign(colour=np.where(wine["hue"] > 1, "red", "blue"), id=np.arange(178) + 500)
     table.loc[::7, "ash"] = -200
     table.to_csv("wine.csv", index=False)
-    results, summarise = [], run_module.summarise
-    monkeypatch.setattr(run_module, "summarise", lambda r: results.append(r) or summarise(r))
+    results, summarise = [], files.summarise
+    monkeypatch.setattr(files, "summarise", lambda r: results.append(r) or summarise(r))
     flags = ["--na", -200, "--keep", "colour,ash", "--max-features", 3, "--out", "run"]
     selected = search("select", "wine.csv", *flags)["selected"]
     X = load_dataset("wine.csv", na=[-200]).X

@@ -2,9 +2,7 @@
 
 import itertools
 import json
-import math
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -12,17 +10,20 @@ from pathlib import Path
 from typing import Any
 
 from evo.errors import InputError, RunError
+from evo.report.summary import Summary
+from evo.runs.earlier import upgraded
+from evo.runs.swap import recover, swap
 
 FORMAT, FORMAT_VERSION = "evo-run", 1
 SUMMARY, MODEL, REPORT, CHECKPOINT = "summary.json", "model.skops", "report.html", "checkpoint"
 # A run may be taken further by raising these. None is no limit.
 BUDGETS = ("max_evaluations", "n_generations", "max_time", "patience")
 
-Summary = dict[str, Any]
-
 
 def read_summary(folder: Path) -> Summary:
+    """The summary of the run in `folder`, finished or not, whichever release wrote it."""
     try:
+        recover(folder)
         summary = json.loads((folder / SUMMARY).read_bytes())
     except (OSError, ValueError) as error:
         raise InputError(f"{folder} is not a run folder: cannot read its {SUMMARY}.") from error
@@ -30,58 +31,59 @@ def read_summary(folder: Path) -> Summary:
         raise InputError(f"{folder} is not a run folder: evo did not write its {SUMMARY}.")
     if summary["format_version"] > FORMAT_VERSION:
         raise InputError(f"{folder} was written by a later release of evo. Upgrade to open it.")
-    return summary
+    return upgraded(summary)
+
+
+def stored_summary(folder: Path | None) -> Summary | None:
+    """The same, or None where there is no run."""
+    with suppress(InputError):
+        return read_summary(folder) if folder else None
+    return None
 
 
 class RunFolder:
     """The folder of the run that `identity` describes by its "data_hash" and "settings"."""
 
     def __init__(self, path: Path, identity: Summary) -> None:
-        self.path = path
+        self.path, self.checkpoint, self.report = path, path / CHECKPOINT, path / REPORT
         self.is_new = False
-        self._head = {"format": FORMAT, "format_version": FORMAT_VERSION, "status": "started"}
-        self._head |= json.loads(json.dumps(identity))
+        self.head: Summary = {"format": FORMAT, "format_version": FORMAT_VERSION}
+        self.head |= {"status": "started"} | json.loads(json.dumps(identity))
 
-    def finished(self) -> Summary | None:
-        """The summary, if this very run has ended and all its files are there."""
-        summary = read_summary(self.path)
-        done = summary["status"] == "finished" and summary["settings"] == self._head["settings"]
-        return summary if done and all((self.path / f).exists() for f in summary["files"]) else None
+    def summary(self) -> Summary:
+        return read_summary(self.path)
+
+    def is_finished(self) -> bool:
+        """Whether this very run has ended, and all its files are there."""
+        stored = self.summary()
+        if stored["status"] != "finished" or _changes(stored, self.head):
+            return False
+        return all((self.path / name).exists() for name in stored["files"])
 
     def finish(self, results: Summary, files: dict[str, bytes]) -> None:
-        """Write the files, then the summary that vouches for them."""
-        summary = self._head | results | {"status": "finished", "files": list(files)}
+        """Put in the files and the summary that vouches for them. Earlier ones are shelved."""
+        summary = self.head | results | {"status": "finished", "files": list(files)}
+        names = [*self.summary().get("files", []), *files]
+        present = {entry.name for entry in self.path.iterdir()}
+        outdated = sorted({Path(name).parts[0] for name in names} & present)
+        shelf = next(_free_names(self.path / "earlier")) if outdated else None
         try:
-            self._shelve_earlier_results()
-            for name, content in (files | {SUMMARY: _encode(summary)}).items():
-                path = self.path / name
-                path.parent.mkdir(exist_ok=True)
-                draft = path.with_name(f".{path.name}.part")
-                draft.write_bytes(content)
-                draft.replace(path)
+            swap(self.path, files | {SUMMARY: _encode(summary)}, [SUMMARY, *outdated], shelf)
         except OSError as error:
             raise RunError(f"Cannot write the results to {self.path}: {error}") from error
-
-    def _shelve_earlier_results(self) -> None:
-        earlier = read_summary(self.path)
-        if earlier["status"] == "finished" and earlier["settings"] != self._head["settings"]:
-            shelf = _new_folder(self.path / "earlier")
-            shutil.copy(self.path / SUMMARY, shelf)
-            for name in {Path(file).parts[0] for file in earlier["files"]}:
-                if name in {entry.name for entry in self.path.iterdir()}:
-                    (self.path / name).rename(shelf / name)
 
     def _claim(self) -> None:
         """Mark a free folder as this run's, or check that it is this run's already."""
         self.path.mkdir(parents=True, exist_ok=True)
-        if not any(not entry.name.startswith(".") for entry in self.path.iterdir()):
-            with suppress(FileExistsError), (self.path / SUMMARY).open("xb") as file:
-                file.write(_encode(self._head))
-                self.is_new = True
-                return
-        if not (self.path / SUMMARY).exists():
+        recover(self.path)
+        entries = [entry for entry in self.path.iterdir() if not entry.name.startswith(".")]
+        # A full disk could leave the first release's folder with just an empty summary.
+        if all(entry.name == SUMMARY and not entry.stat().st_size for entry in entries):
+            self.is_new = True
+            swap(self.path, {SUMMARY: _encode(self.head)}, [entry.name for entry in entries], None)
+        elif not (self.path / SUMMARY).exists():
             raise InputError(f"{self.path} holds other files. Give --out a new or empty folder.")
-        if cause := _difference(read_summary(self.path), self._head):
+        elif cause := _difference(self.summary(), self.head):
             raise InputError(f"{self.path} holds another run: {cause}. Choose another --out.")
 
 
@@ -110,21 +112,32 @@ def open_run(out: Path | None, name: str, identity: Summary) -> Iterator[RunFold
         raise
 
 
+def _free_names(path: Path) -> Iterator[Path]:
+    numbered = (path.with_name(f"{path.name}-{number}") for number in itertools.count(2))
+    return (each for each in itertools.chain([path], numbered) if not each.exists())
+
+
 def _new_folder(path: Path) -> Path:
-    for number in itertools.count(1):
-        folder = path if number == 1 else path.with_name(f"{path.name}-{number}")
-        with suppress(FileExistsError):
+    for folder in _free_names(path):
+        with suppress(FileExistsError):  # another run was quicker
             folder.mkdir(parents=True)
             break
     return folder
 
 
+def _changes(old: Summary, new: Summary) -> dict[str, tuple[Any, Any]]:
+    """The settings that differ, as name -> (old value, new value)."""
+    pairs = {name: (old["settings"].get(name), value) for name, value in new["settings"].items()}
+    return {name: (was, value) for name, (was, value) in pairs.items() if was != value}
+
+
 def _difference(old: Summary, new: Summary) -> str | None:
+    """Why the run `new` cannot go on from `old`, if it cannot."""
     if old["data_hash"] != new["data_hash"]:
-        return "its data differs"
-    for name, value in new["settings"].items():
-        was = old["settings"].get(name)
-        if was != value and not (name in BUDGETS and (value or math.inf) > (was or math.inf)):
+        return "its data, or the way to read and split it, differs"
+    for name, (was, value) in _changes(old, new).items():
+        is_raised = name in BUDGETS and was is not None and (value is None or value > was)
+        if not is_raised:
             return f"its {name} is {json.dumps(was)}, not {json.dumps(value)}"
     return None
 

@@ -1,0 +1,105 @@
+"""Run folders that the first release wrote; see stored/make_runs.py."""
+
+import io
+import json
+import tarfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import sklearn
+
+from evo.runs import model
+
+FINISHED = ["select-classes", "select-quantity", "tune-classes", "tune-quantity"]
+SAVED_WITH = "1.9.1"  # of scikit-learn; the names of checkpoint entries depend on it too
+
+
+@pytest.fixture(autouse=True)
+def stored(tmp_path):
+    with tarfile.open(Path(__file__).parent / "stored/bc85714.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+
+
+def summary_of(run):
+    return json.loads(Path(run, "summary.json").read_text())
+
+
+def bare_command(run):
+    """The run's command without any of its flags."""
+    stored = summary_of(run)
+    return [stored["command"], stored["source"], "--out", run, "--jobs", 1]
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("name", [*FINISHED, "select-mice", "select-dated"])
+def test_a_finished_run_prints_and_says_what_it_lacks(name, evo, result_of):
+    run = f"finished/{name}"
+    stored, before = summary_of(run), snapshot(run)
+    for command in stored["command_line"].split()[1:], bare_command(run):
+        status, out, err = evo(*command)
+        assert status == 0, err
+        assert f"{stored['outer_score']:.3f}" in out
+        assert "earlier release" in out
+    assert result_of(*command)["selected"] == stored["selected"]
+    assert snapshot(run) == before
+
+
+@pytest.mark.parametrize("name", FINISHED)
+def test_a_finished_run_predicts(name, evo):
+    stored = summary_of(run := f"finished/{name}")
+    status, out, err = evo("predict", run, stored["source"])
+    if status and sklearn.__version__ != SAVED_WITH:
+        assert f"pip install scikit-learn=={SAVED_WITH}" in err
+        return
+    predicted, table = pd.read_csv(io.StringIO(out))["predicted"], pd.read_csv(stored["source"])
+    if stored["classes"]:
+        assert (predicted == table["label"]).mean() > 0.85
+    else:
+        assert predicted.corr(table["target"]) > 0.9
+
+
+def test_a_model_that_this_scikit_learn_cannot_use_names_both_versions(evo, monkeypatch):
+    def fail(path):
+        raise TypeError("__cinit__() takes exactly 4 positional arguments")
+
+    monkeypatch.setattr(model, "load_model", fail)
+    monkeypatch.setattr(sklearn, "__version__", "9.0")
+    status, _, err = evo("predict", "finished/select-classes", "classes.csv")
+    assert status == 2
+    assert "installed 9.0" in err
+    assert f"pip install scikit-learn=={SAVED_WITH}" in err
+
+
+@pytest.mark.parametrize("name", [*FINISHED, "select-mice", "select-dated"])
+def test_a_finished_run_extends_with_its_own_settings(name, result_of):
+    stored = summary_of(run := f"finished/{name}")
+    budget = stored["settings"]["max_evaluations"] + 1
+    extended = result_of(*bare_command(run), "--max-evaluations", budget)
+    assert (
+        extended["settings"].items() >= (stored["settings"] | {"max_evaluations": budget}).items()
+    )
+    for key in ("data_hash", "n_features", "n_groups", "n_test_rows", "n_inner_splits"):
+        assert extended[key] == stored[key]
+    assert summary_of(f"{run}/earlier") == stored
+    assert result_of(*bare_command(run)) == extended
+
+
+@pytest.mark.parametrize("name", [*FINISHED, "tune-network"])
+def test_an_unfinished_run_reuses_its_scores_or_says_why_not(name, result_of):
+    before = snapshot(f"unfinished/{name}/checkpoint")
+    result = result_of(*bare_command(f"unfinished/{name}"))
+    assert result["status"] == "finished"
+    after = snapshot(f"unfinished/{name}/checkpoint")
+    assert before.keys() <= after.keys()
+    if sklearn.__version__ == SAVED_WITH and after.keys() != before.keys():
+        assert any("starts afresh" in warning for warning in result["warnings"])
+
+
+def test_a_flag_that_contradicts_the_run_is_refused(evo):
+    for flags in ["--model", "knn"], ["--seed", 1], ["--holdout", 0.3], ["--drop", "f4"]:
+        status, _, err = evo(*bare_command("finished/select-classes"), *flags)
+        assert (status, "holds another run" in err) == (2, True)
