@@ -23,6 +23,7 @@ _MODULES = {
         "plot_parameter",
         "plot_sizes",
     ],
+    "evo.runs": ["write_report"],
     "evo.search.selector": ["GeneticSelectorCV"],
     "evo.search.tuner": ["GeneticSearchCV"],
     "evo.space": ["Categorical", "Integer", "Layers", "Real", "mlp_space"],
@@ -51,6 +52,7 @@ if TYPE_CHECKING:
     from evo.report.plots import plot_frequency as plot_frequency
     from evo.report.plots import plot_parameter as plot_parameter
     from evo.report.plots import plot_sizes as plot_sizes
+    from evo.runs import write_report as write_report
     from evo.search.selector import GeneticSelectorCV as GeneticSelectorCV
     from evo.search.tuner import GeneticSearchCV as GeneticSearchCV
     from evo.space import Categorical as Categorical

@@ -12,8 +12,7 @@ from evo import GeneticSearchCV, GeneticSelectorCV
 from evo.assessment import OrderedFolds, ShuffledFolds
 from evo.cli.preprocess import parse_steps, spectrum_columns, spectrum_step
 from evo.cli.search_flags import Toolbox
-from evo.data import Dataset
-from evo.data.columns import find_columns
+from evo.data import Dataset, find_columns
 from evo.errors import InputError
 from evo.models import RECIPES, SELECTING_MODEL, TUNED_MODEL, default_space, make_model
 from evo.report.findings import scoring_name, series

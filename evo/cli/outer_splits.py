@@ -5,8 +5,7 @@ import pandas as pd
 
 from evo.assessment import OrderedFolds
 from evo.cli.configure import Settings
-from evo.data import Dataset
-from evo.data.table import listing
+from evo.data import Dataset, listing
 from evo.errors import InputError
 
 HELD_OUT = 0.2  # of a long table

@@ -11,9 +11,8 @@ from evo.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
-    from sklearn.pipeline import Pipeline
 
-    from evo.report.folder import Summary
+    from evo.runs import Summary
 
 
 @expand_flags
@@ -63,15 +62,11 @@ def _predict(
     import pandas as pd
 
     from evo.data import NewRows, stored_schema
-    from evo.report.folder import MODEL, read_summary
-    from evo.report.model import load_model
+    from evo.runs import apply_model, read_summary
 
     summary = read_summary(run)
     if summary["status"] != "finished":
         raise InputError(f"The run in {run} has not finished. Repeat its command to resume it.")
-    model = load_model(run / MODEL)
-    if proba:
-        _check_probabilities(model, summary)
 
     rows = NewRows(data, stored_schema(summary), **_as_in_the_run(summary, data, reading))
     X = rows.features(summary.get("inputs") or summary["selected"])
@@ -80,21 +75,7 @@ def _predict(
         table["id"] = rows.written(id_column)
     for note in rows.notes:
         say(f"Note: {note}", stderr=True)
-    table["predicted"] = model.predict(X)
-    if not proba:
-        return table
-    names = [f"p_{label}" for label in model.classes_]
-    return table.join(pd.DataFrame(model.predict_proba(X), columns=names))
-
-
-def _check_probabilities(model: "Pipeline", summary: "Summary") -> None:
-    if summary["task"] != "classification":
-        raise InputError(f"--proba is for classes, and '{summary['target']}' is a quantity.")
-    if not hasattr(model, "predict_proba"):
-        raise InputError(
-            "This run's model was saved without probabilities. "
-            "To get them, repeat the search with a new --out."
-        )
+    return table.join(apply_model(run, X, proba))
 
 
 def _as_in_the_run(summary: "Summary", data: str, given: dict[str, Any]) -> dict[str, Any]:

@@ -14,15 +14,18 @@ from evo.cli.configure import Settings, describe_search, make_search, with_defau
 from evo.cli.flags import DataFlags
 from evo.cli.outer_splits import HELD_OUT, OuterCV, one_part_is_enough, outer_splits
 from evo.cli.search_flags import JobFlags
-from evo.cli.separate_test import append_test_rows
-from evo.cli.splitting import with_test_groups
 from evo.cli.stored import OUTER_SPLITS, read_as_stored, settings_as_stored
 from evo.cli.terminal import print_facts, print_json, say
-from evo.data import Dataset
-from evo.data.split_rows import check_test_times, in_split_order, with_exact_copies_tied
+from evo.data import (
+    Dataset,
+    append_test_rows,
+    check_test_times,
+    in_split_order,
+    with_exact_copies_tied,
+)
 from evo.errors import RunError
 from evo.report.findings import findings
-from evo.runs import RunFolder, identify, open_run, save_result, stored_summary
+from evo.runs import RunFolder, Summary, data_hash, identify, open_run, save_result, stored_summary
 
 REWORDED: dict[type[Warning], str] = {
     ConvergenceWarning: "Some fits ended at their iteration limit. They are scored as they are.",
@@ -51,8 +54,7 @@ def run(source: str, flags: DataFlags, settings: Settings, said: set[str], job: 
     settings = with_defaults(request.settings, train)
     search, procedure = make_search(settings, train)
     cv, cautions = outer_splits(settings, assessed, len(train.y), search.cv)
-    identity = identify(train, assessed, settings, shlex.join(["evo", *sys.argv[1:]]))
-    identity |= {"reading": request.flags.reading(), "data_flags": request.flags.keywords()}
+    identity = _identity(request, settings)
 
     with open_run(job.out, f"{Path(source).stem}-{settings['command']}", identity) as folder:
         if not folder.is_finished():
@@ -64,7 +66,9 @@ def run(source: str, flags: DataFlags, settings: Settings, said: set[str], job: 
             search.set_params(checkpoint=str(folder.checkpoint), n_jobs=job.jobs, verbose=verbose)
             try:
                 result, warned = _assess(procedure, assessed, cv, settings)
-                save_result(folder, result, assessed, request.head, cautions + warned)
+                save_result(
+                    folder, result, assessed.X, assessed.rows, request.head, cautions + warned
+                )
             except (KeyboardInterrupt, SystemExit, RunError):
                 again = f"--out {shlex.quote(str(folder.path))}"
                 say(f"Stopped. To resume, repeat the command with {again}", stderr=True)
@@ -75,28 +79,38 @@ def run(source: str, flags: DataFlags, settings: Settings, said: set[str], job: 
 def _read(
     source: str, flags: DataFlags, settings: Settings, said: set[str], out: Path | None
 ) -> Request:
+    def load(flags: DataFlags) -> Dataset:
+        return flags.load(source, keep=settings.get("keep") or ())
+
     stored, notes = stored_summary(out), []
     if stored and stored["command"] == settings["command"]:
         settings = settings_as_stored(stored, settings, said)
-        flags, train = read_as_stored(stored, flags, said, lambda flags: flags.load(source))
+        flags, train = read_as_stored(stored, flags, said, load)
         if settings.get("ties_exact_copies"):
             train = with_exact_copies_tied(train, stored["split_reason"])
     else:
-        train = flags.load(source)
+        train = load(flags)
         if not said & OUTER_SPLITS and one_part_is_enough(train):
             settings = settings | {"holdout": HELD_OUT}
             why = "so many rows give a precise score. --outer-cv 5 uses folds, and takes longer"
             notes.append(("Outer split", f"{HELD_OUT:.0%} of the rows are held out once: {why}."))
     assessed = train
     if test := settings["test"]:
-        assessed, on_file = append_test_rows(train, test, flags)
-        assessed = with_test_groups(train, assessed, test, flags)
-        on_rows = check_test_times(train, assessed, test, flags.reading())
+        assessed, on_file = append_test_rows(train, test, **flags.for_new_rows())
+        on_rows = check_test_times(train, assessed, test, flags.for_new_rows())
         notes += [("Test file", note) for note in on_file + on_rows]
     on_splits = ("groups", "time", "time_ordered", "independent_rows")
     settings |= {"target": train.target} | {name: getattr(flags, name) for name in on_splits}
     assessed = in_split_order(assessed, len(train.y))
     return Request(flags, settings, train, assessed, train.describe() + notes)
+
+
+def _identity(request: Request, settings: Settings) -> Summary:
+    train, assessed, flags = request.train, request.assessed, request.flags
+    facts = {"source": train.source, **train.summary(), "schema": train.schema}
+    facts |= {"reading": flags.reading(), "data_flags": flags.keywords()}
+    digest = data_hash(assessed.X, assessed.y, assessed.groups, len(train.y))
+    return identify(facts, digest, settings, shlex.join(["evo", *sys.argv[1:]]))
 
 
 def _assess(

@@ -9,7 +9,7 @@ from evo.cli.configure import Settings
 from evo.cli.flags import DataFlags
 from evo.data import Dataset
 from evo.errors import InputError
-from evo.report.summary import Summary
+from evo.runs import Summary
 
 OUTER_SPLITS = {"outer_cv", "holdout", "test"}  # to say one of them is to say all
 

@@ -12,7 +12,7 @@ from evo.data.load import load_dataset
 from evo.data.new_rows import NewRows, load_features
 from evo.data.schema import Schema, stored_schema
 from evo.data.separate_test import append_test_rows
-from evo.data.subjects import group_labels
+from evo.data.split_rows import check_test_times, in_split_order, with_exact_copies_tied
 from evo.data.table import listing
 
 __all__ = [
@@ -20,11 +20,13 @@ __all__ = [
     "NewRows",
     "Schema",
     "append_test_rows",
+    "check_test_times",
     "find_columns",
-    "group_labels",
     "hue_histogram",
+    "in_split_order",
     "listing",
     "load_dataset",
     "load_features",
     "stored_schema",
+    "with_exact_copies_tied",
 ]

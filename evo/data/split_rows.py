@@ -8,7 +8,7 @@ import pandas as pd
 
 from evo.data.copies import beyond_chance, row_codes, tie_copies
 from evo.data.dataset import Dataset
-from evo.data.load import load_features
+from evo.data.new_rows import load_features
 from evo.data.table import listing
 from evo.data.time_order import times_like
 from evo.errors import InputError

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from evo.data.cells import Cells
-from evo.data.columns import find_column
+from evo.data.columns import SAMPLE_NAME, find_column, words
 from evo.data.copies import class_codes, copy_codes, row_codes, tie_copies
 from evo.data.dates import looks_like_times
 from evo.data.groups import enough_to_split, read_groups, split_groups_flag
 from evo.data.likeness import Profiles
 from evo.data.subjects import find_subjects, may_identify
+from evo.data.table import Table
 from evo.data.time_order import Clocks, may_tell_time
 from evo.errors import InputError
 
@@ -101,7 +102,7 @@ def find_structure(
     follows_data = not options.independent_rows
     found = Structure(n_duplicate_rows=len(X) - int(exact.max()) - 1)
     frame = cells.table.frame
-    names = _worth_a_look(frame, X, besides={target, *options.columns(frame.columns)})
+    names = _worth_a_look(cells.table, X, besides={target, *options.columns(frame.columns)})
 
     if options.groups is not None:
         column, pattern = split_groups_flag(frame.columns, options.groups)
@@ -137,9 +138,13 @@ def find_structure(
     return found
 
 
-def _worth_a_look(frame: pd.DataFrame, X: pd.DataFrame, besides: set[str | None]) -> list[str]:
+def _worth_a_look(table: Table, X: pd.DataFrame, besides: set[str | None]) -> list[str]:
     """The columns that may tell a row's subject or time. A wide table has too many to try all."""
+    frame = table.frame
     names = [name for name in frame.columns.tolist() if name not in besides]
+    if table.transposed:  # its numbers are measurements, even of a gene called Pid or Day
+        measured = set(X.select_dtypes("number").columns)
+        names = [n for n in names if n not in measured or SAMPLE_NAME.fullmatch(words(n))]
     left_out = frame.columns.difference(X.columns, sort=False)[: 2 * EDGE]
     likely = {*names[:EDGE], *names[-EDGE:], *left_out}
     return [name for name in names if name in likely or may_identify(name) or may_tell_time(name)]

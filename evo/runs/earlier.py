@@ -1,5 +1,8 @@
 """Summaries that the first release wrote, in today's terms."""
 
+import shlex
+from itertools import pairwise
+
 from evo.report.summary import Summary
 
 # What that release did, for the settings that it did not have.
@@ -32,8 +35,12 @@ def _of_first_release(summary: Summary) -> Summary:
     flags = {name: settings[name] for name in ("groups", "time_ordered", "independent_rows")}
     flags["drop"] = [name for name, why in summary["ignored_reasons"].items() if why == "--drop"]
     flags["task"] = summary["task"]
-    if summary["target"] in summary["schema"]:  # and not in a file of labels
-        flags["target"] = summary["target"]
+    words = [part for word in shlex.split(summary["command_line"]) for part in word.split("=", 1)]
+    after = dict(pairwise(words))  # the file of labels is named nowhere else
+    flags["labels"] = after.get("--labels")
+    flags["target"] = after.get("--target") if flags["labels"] else summary["target"]
+    if any("matched to rows by their order" in note for note in summary["notes"]):
+        flags["join"] = "order"
     if settings["time_ordered"]:
         split_by, how = "time", "In the file's order, always training on earlier rows"
     elif summary["n_groups"]:

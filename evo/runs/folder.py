@@ -16,6 +16,7 @@ from evo.runs.swap import recover, swap
 
 FORMAT, FORMAT_VERSION = "evo-run", 1
 SUMMARY, MODEL, REPORT, CHECKPOINT = "summary.json", "model.skops", "report.html", "checkpoint"
+SCRIPT = "by_script"  # the setting that marks a folder of `write_report`
 # A run may be taken further by raising these. None is no limit.
 BUDGETS = ("max_evaluations", "n_generations", "max_time", "patience")
 
@@ -77,14 +78,16 @@ class RunFolder:
         self.path.mkdir(parents=True, exist_ok=True)
         recover(self.path)
         entries = [entry for entry in self.path.iterdir() if not entry.name.startswith(".")]
+        if self.head["settings"].get(SCRIPT):
+            entries = [entry for entry in entries if entry.name != CHECKPOINT]
         # A full disk could leave the first release's folder with just an empty summary.
         if all(entry.name == SUMMARY and not entry.stat().st_size for entry in entries):
             self.is_new = True
             swap(self.path, {SUMMARY: _encode(self.head)}, [entry.name for entry in entries], None)
         elif not (self.path / SUMMARY).exists():
-            raise InputError(f"{self.path} holds other files. Give --out a new or empty folder.")
+            raise InputError(f"{self.path} holds other files. Give a new or empty folder.")
         elif cause := _difference(self.summary(), self.head):
-            raise InputError(f"{self.path} holds another run: {cause}. Choose another --out.")
+            raise InputError(f"{self.path} holds another run: {cause}. Choose another folder.")
 
 
 @contextmanager
@@ -133,6 +136,9 @@ def _changes(old: Summary, new: Summary) -> dict[str, tuple[Any, Any]]:
 
 def _difference(old: Summary, new: Summary) -> str | None:
     """Why the run `new` cannot go on from `old`, if it cannot."""
+    if old["settings"].get(SCRIPT) or new["settings"].get(SCRIPT):  # a script replaces its own
+        both = old["settings"].get(SCRIPT) and new["settings"].get(SCRIPT)
+        return None if both else "one is a script's, and the other a command's"
     if old["data_hash"] != new["data_hash"]:
         return "its data, or the way to read and split it, differs"
     for name, (was, value) in _changes(old, new).items():

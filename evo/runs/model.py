@@ -37,10 +37,10 @@ TRUSTED = [
 def saved_model(result: Assessment, X: pd.DataFrame) -> Pipeline:
     """The final model, behind a step that takes its columns of `X`, the features, by name."""
     support = getattr(result.final_search, "support_", slice(None))
-    is_named = isinstance(result.data.X, pd.DataFrame)
+    is_named = hasattr(result.data.X, "columns")
     if result.steps:  # which need all the columns
         positions = np.arange(result.seen.X.shape[1])[support].tolist()
-        chosen = _taking(positions, result.seen.X, isinstance(result.seen.X, pd.DataFrame))
+        chosen = _taking(positions, result.seen.X, hasattr(result.seen.X, "columns"))
         before = [("inputs", _taking(X.columns.tolist(), X, is_named)), *result.steps]
     else:
         names = X.columns[support].tolist()
@@ -82,7 +82,7 @@ def apply_model(run: Path, X: pd.DataFrame, probabilities: bool = False) -> pd.D
     if probabilities and not hasattr(model, "predict_proba"):
         raise InputError(
             f"The model in {run} has no probabilities, as an earlier release of evo saved it. "
-            f"Repeat its command with a new --out: {summary['command_line']}"
+            "To get them, raise the run's budget, or repeat it with a new --out."
         )
     return answers
 
