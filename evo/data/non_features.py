@@ -16,13 +16,16 @@ REPEATING = "an identifier that repeats: --groups keeps its rows together"
 REMARK_NAME = re.compile(r"comments?|notes?|remarks?")
 DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?")
 TELLING_NAME = re.compile(f"{ID_NAME.pattern}|{DATE_NAME.pattern}")
+ROWS_SAMPLED = 20_000
+SERIAL_DAYS = 36_526, 49_310  # the years 2000 to 2034
 RADIOMICS_LOG = ("diagnostics_", "general_info_")
+HTSEQ_LOG = ("__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not")
 MOTHUR_HEADER = ["label", "Group", "numOtus"]
 
 
 def bookkeeping(columns: list[str]) -> dict[str, str]:
-    """What PyRadiomics and mothur write about their own run, as name -> reason."""
-    names = [name for name in columns if name.startswith(RADIOMICS_LOG)]
+    """What PyRadiomics, HTSeq and mothur write about their own run, as name -> reason."""
+    names = [name for name in columns if name.startswith(RADIOMICS_LOG + HTSEQ_LOG)]
     if columns[:3] == MOTHUR_HEADER:
         names += ["label", "numOtus"]
     return dict.fromkeys(names, "about the extraction, not the sample")
@@ -42,7 +45,9 @@ def plain_identifiers(frame: pd.DataFrame, names: list[str]) -> dict[str, str]:
     for name in names if len(frame) > 1000 else []:
         distinct = frame[name].iloc[:1000].dropna().unique()
         if len(distinct) > 900 and all(kind(tidy(cell)) == WORD for cell in distinct[:100]):
-            found[name] = _text_reason(name, frame[name].to_numpy(object))
+            sample = frame[name].iloc[:: 1 + len(frame) // ROWS_SAMPLED]
+            if sample.dropna().is_unique:
+                found[name] = _text_reason(name, sample.to_numpy(object))
     return {name: reason for name, reason in found.items() if reason}
 
 
@@ -63,7 +68,7 @@ def non_features(X: pd.DataFrame, table: Table, by_target: bool) -> dict[str, st
     steps = np.diff(head, axis=0)
     ordered = np.maximum((steps > 0).sum(axis=0), (steps == -1).sum(axis=0)) > 0.6 * len(steps)
     all_differ = np.diff(np.sort(head, axis=0), axis=0).all(axis=0)
-    suspect = ordered | all_differ | np.isnan(head).all(axis=0)
+    suspect = ordered | all_differ | np.isnan(head).all(axis=0) | (head[0] >= SERIAL_DAYS[0])
     shuffled = []
     for position in np.flatnonzero(~(head > np.floor(head)).any(axis=0)):
         name = names[position]
@@ -100,11 +105,15 @@ def _number_reason(
             return "an identifier: large, distinct whole numbers in the first column"
     if DATE_NAME.fullmatch(words(name)) and values.min() > 20_000:
         return "dates"
+    first_day, last_day = SERIAL_DAYS
+    if name and n_distinct >= 10 and first_day <= values.min() <= values.max() <= last_day:
+        return "dates, as a spreadsheet counts them"
     return None
 
 
 def _text_reason(name: str, values: np.ndarray, declared: bool = False) -> str | None:
-    distinct, name = [t for t in dict.fromkeys(values.tolist()) if pd.notna(t)], words(name)
+    distinct = [cell for cell in dict.fromkeys(values.tolist()) if isinstance(cell, str)]
+    name = words(name)
     if not distinct:
         return "empty"
     if fmean([bool(DATE.fullmatch(str(text))) for text in distinct[:100]]) > 0.8:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from evo.data.delimited.parse import parse
-from evo.data.delimited.text import decode, with_dialect
+from evo.data.delimited.text import as_utf8, with_dialect
 from evo.data.delimited.transpose import parse_transposed
 from evo.data.formats.archives import check_zip, decompress, unzip
 from evo.data.formats.arff import read_arff
@@ -24,6 +24,7 @@ from evo.errors import InputError
 
 Reader = Callable[[bytes, ReadOptions], Table]
 
+LARGE = 5_000_000  # bytes
 BUNDLED = ("iris", "wine", "breast_cancer", "digits", "diabetes")
 READERS: dict[str, Reader] = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xls"), read_workbook),
@@ -71,7 +72,7 @@ def read_table(source: str | Path, options: ReadOptions) -> Table:
         raise InputError(f"{source}: no such file or folder. Bundled sets: {', '.join(BUNDLED)}")
     try:
         check_bytes(path.stat().st_size)
-        table = read_images(path) if path.is_dir() else _read(path.name, path.read_bytes(), options)
+        table = read_images(path) if path.is_dir() else _read(path, path.read_bytes(), options)
     except InputError as error:
         raise InputError(f"{source}: {error}") from error
     except ModuleNotFoundError as error:
@@ -92,8 +93,9 @@ def suffix_of(name: str | Path) -> str:
     return Path(re.sub(r"\.(gz|bz2|xz)$", "", str(name).lower())).suffix
 
 
-def _read(name: str, data: bytes, options: ReadOptions) -> Table:
-    data, suffix = decompress(data), suffix_of(name)
+def _read(name: Path | str, stored: bytes, options: ReadOptions) -> Table:
+    """Read a file, or an archive's member, which has a name but no Path."""
+    data, suffix = decompress(stored), suffix_of(name)
     check_zip(data)
     if not data:
         raise InputError("the file is empty")
@@ -110,14 +112,14 @@ def _read(name: str, data: bytes, options: ReadOptions) -> Table:
         table.sheets = others or table.sheets
         return table
     signed = (reader for signature, reader in SIGNATURES.items() if re.match(signature, data))
-    reader = READERS.get(suffix) or next(signed, _read_delimited)
+    reader = READERS.get(suffix) or next(signed, None)
     if options.sheet is not None and reader not in WITH_SHEETS:
         raise InputError("--sheet is for a file that holds several tables, such as a workbook")
-    return reader(data, options)
-
-
-def _read_delimited(data: bytes, options: ReadOptions) -> Table:
-    text = with_dialect(decode(data, options.encoding).encode(), options.separator)
+    if reader:
+        return reader(data, options)
+    text = with_dialect(as_utf8(data, options.encoding), options.separator)
+    if isinstance(name, Path) and len(stored) > LARGE and name.is_file() and text.data == stored:
+        text = replace(text, path=name)
     return parse_transposed(text, options) if options.transpose else parse(text, options)
 
 

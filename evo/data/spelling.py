@@ -70,9 +70,11 @@ def any_number(text: str) -> float | None:
 
 def kind(cell: str, na: Collection[str] = ()) -> str:
     """Whether a cell is a WORD, a NUMBER (perhaps with a unit) or a GAP."""
+    if is_number(cell):
+        return GAP if cell in na else NUMBER
     if cell in na or fold(cell) in NO_NUMBER:
         return GAP
-    return NUMBER if is_number(cell) or is_number(split_unit(cell)[0]) else WORD
+    return NUMBER if is_number(split_unit(cell)[0]) else WORD
 
 
 def proved_marks(texts: Iterable[str]) -> set[str]:

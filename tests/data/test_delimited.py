@@ -298,3 +298,16 @@ def test_labels_and_categories_stay_as_written(labels, save):
 def test_genotypes_keep_their_case(codes, save):
     path = save("gene,class\n" + "".join(f"{code},u\n{code},v\n" for code in codes))
     assert load_dataset(path).schema["gene"] == sorted(codes)
+
+
+def test_a_large_file_reads_alike_from_its_path(clean, save, assert_reads_as, monkeypatch):
+    monkeypatch.setattr("evo.data.sources.LARGE", 0)
+    assert_reads_as(load_dataset(save(FORMS["titles"](clean)), target="kind"), clean)
+    content, cause = BROKEN["long late row"]
+    with pytest.raises(InputError, match=cause):
+        load_dataset(save(content))
+
+
+def test_a_spreadsheets_count_of_days_is_a_date(clean, save):
+    path = save(text(clean.assign(seen=45_000 + np.arange(30) * 37 % 300)))
+    assert "dates" in load_dataset(path, target="kind").ignored_columns["seen"]

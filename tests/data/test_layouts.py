@@ -48,6 +48,7 @@ ANNOTATED = {
     "featureCounts": lambda: (matrix(corner="Geneid").assign(Chr=1, Strand="+", Length=900), NAMES),
     "row numbers": lambda: (matrix().reset_index(names=""), NAMES),
     "names mangled by R": lambda: (matrix([name.replace("-", ".") for name in NAMES]), NAMES),
+    "totals": lambda: (pd.concat([matrix(), matrix()[:1].assign(gene="Total")]), NAMES),
     "zeros lost": lambda: (matrix([f"{n:03}" for n in range(31, 51)]), range(31, 51)),
 }
 

@@ -25,10 +25,13 @@ def read_body(text: Text, start: int, width: int, **parsing: Any) -> pd.DataFram
     for _ in islice(text.rows(stream), start):
         pass
     skipped = text.data.count(b"\n", 0, stream.tell())
+    on_disk = text.path is not None and skipped == start
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             frame = pd.read_csv(
-                stream,
+                text.path if on_disk else stream,
+                skiprows=start if on_disk else 0,
+                compression=None,
                 sep=text.separator,
                 quotechar=text.quote,
                 escapechar=text.escape,
@@ -42,7 +45,8 @@ def read_body(text: Text, start: int, width: int, **parsing: Any) -> pd.DataFram
             )
     except pd.errors.ParserError as error:
         if long := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", str(error)):
-            raise text.ragged(skipped + int(long[2]), int(long[3]), int(long[1])) from error
+            line = int(long[2]) + (0 if on_disk else skipped)
+            raise text.ragged(line, int(long[3]), int(long[1])) from error
         if "EOF inside string" in str(error):
             raise InputError("a quotation mark is never closed: is the file cut off?") from error
         raise

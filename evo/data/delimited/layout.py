@@ -74,12 +74,18 @@ def find_layout(rows: list[list[str]], options: ReadOptions, na: Collection[str]
         while options.training_columns and start and len(rows[start - 1]) == width > 1:
             start -= 1  # a new row may be nearly blank
         return Layout(None, start)
-    has_units = top + 1 < len(rows) and n_words[top + 1] and not n_numbers[top + 1]
-    if has_units and numeric.sum() > 1:
+    if top + 1 < len(rows) and _reads_as_units(cells[top + 1], numeric, na):
         return Layout(top, top + 2, units=top + 1)
     under = [r for r in broad if r > top]
     n_axes = _count_axes([cells[r] for r in under], numeric)
     return Layout(top, under[n_axes - 1] + 1 if n_axes else top + 1)
+
+
+def _reads_as_units(row: list[str], numeric: np.ndarray, na: Collection[str]) -> bool:
+    """Whether a row has no number, but words, or else nothing but dashes, above the numbers."""
+    kinds = {kind(row[c], na) for c in np.flatnonzero(numeric)}
+    has_units = WORD in kinds or set(row) - {""} == {"-"}
+    return has_units and NUMBER not in kinds and numeric.sum() > 1
 
 
 def _known_header(

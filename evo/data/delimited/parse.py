@@ -1,9 +1,14 @@
 """From delimited text to a Table."""
 
+import re
 from functools import partial
 from itertools import chain
 from statistics import median_high
 
+import pandas as pd
+from pandas.api.extensions import take
+
+from evo.data.cells import FEW
 from evo.data.delimited.body import NO_ROWS, WIDE, read_body, reread_fields, whole_rows
 from evo.data.delimited.header import column_names, name_fields
 from evo.data.delimited.layout import Layout, find_layout, sample_columns
@@ -35,14 +40,18 @@ def parse(text: Text, options: ReadOptions, names: list[str] | None = None) -> T
     header = names if layout.header is None else column_names(text, head[layout.header], body)
     n_fields = max(map(len, body))
     decimal = options.decimal or _decimal(text, body, layout.start)
+    codes = _code_columns(body)
     frame = read_body(
         text,
         layout.start,
         max(n_fields, len(header or ())),
         decimal=decimal or ".",
         na_values=MISSING | na,
-        dtype=dict.fromkeys(_word_columns(body, na), object) or None,
+        dtype=dict.fromkeys([*_word_columns(body, na), *codes], object) or None,
     )
+    written = {position: frame[position] for position in codes}
+    for position, column in written.items():
+        frame[position] = _as_numbers(column)
 
     strays = stray_rows(frame, header, keep_blank)
     if not text.data.endswith(b"\n") and frame.iloc[-1].count() == 1:
@@ -63,8 +72,15 @@ def parse(text: Text, options: ReadOptions, names: list[str] | None = None) -> T
         notes=_notes(text, head, layout, strays, bool(header)),
         separator=text.separator,
         decimal=decimal,
-        units={name: units[c].strip("[]()") for name, c in positions.items() if units.get(c)},
+        units={
+            name: unit for name, c in positions.items() if (unit := units.get(c, "").strip("[]()-"))
+        },
         positions=positions,
+        written={
+            name: written[c].loc[frame.index].to_numpy(object)
+            for name, c in positions.items()
+            if c in written
+        },
         reread=partial(reread_fields, text, layout.start, n_fields),
     )
 
@@ -94,6 +110,21 @@ def _decimal(text: Text, body: list[list[str]], start: int) -> str | None:
             if dotted and not proved_marks(column):
                 raise unclear_mark(f"'{dotted[0]}', at or below {text.unit} {start + 1},")
     return decimal_mark(cells)
+
+
+def _code_columns(body: list[list[str]]) -> set[int]:
+    """The first and last column of a few numerals. If one is the target, it is not read twice."""
+    columns = enumerate(zip(*body, strict=False) if len(body[0]) < WIDE else ())
+    found = [c for c, cells in columns if len(set(cells)) <= FEW and "".join(cells).isdecimal()]
+    return {*found[:1], *found[-1:]}
+
+
+def _as_numbers(column: pd.Series) -> pd.Series:
+    """Numerals as whole numbers, as pandas would have read them. Anything else stays text."""
+    codes, numerals = pd.factorize(column.to_numpy())
+    if not all(re.fullmatch(r"[0-9]{1,15}", text) for text in numerals):
+        return column
+    return pd.Series(take(numerals.astype(int), codes, allow_fill=True), column.index)
 
 
 def _word_columns(body: list[list[str]], na: set[str]) -> set[int]:

@@ -70,4 +70,8 @@ def _is_another(word: str, others: pd.Series) -> bool:
         return re.sub(r"\w+", "a", text)
 
     among_words = any(kind(other) == WORD for other in others)
-    return among_words and (" " not in word or form(word) in set(map(form, others)))
+    return (
+        among_words
+        and bool(re.search(r"\w", word))
+        and (" " not in word or form(word) in set(map(form, others)))
+    )

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 
 import chardet
 import clevercsv
@@ -33,6 +34,7 @@ class Text:
     quote: str = '"'
     escape: str | None = None
     unit: str = "line"
+    path: Path | None = None  # of a file with just this content, which pandas reads on all cores
 
     @cached_property
     def n_lines(self) -> int:
@@ -99,6 +101,12 @@ def decode(data: bytes, encoding: str | None) -> str:
         return io.TextIOWrapper(io.BytesIO(data), encoding).read().removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
         raise InputError(f"cannot decode the text ({error}). Pass --encoding") from error
+
+
+def as_utf8(data: bytes, encoding: str | None) -> bytes:
+    """The text in UTF-8 with line feeds. Most large files are that already, and need no copy."""
+    is_plain = not encoding and data.isascii() and b"\r" not in data and b"\0" not in data
+    return data if is_plain else decode(data, encoding).encode()
 
 
 def with_dialect(data: bytes, given: str | None) -> Text:

@@ -9,6 +9,7 @@ import numpy as np
 from evo.data.columns import ID_NAME, words
 from evo.data.delimited.header import has_row_names
 from evo.data.delimited.parse import parse
+from evo.data.delimited.strays import TOTAL
 from evo.data.delimited.text import Text
 from evo.data.limits import check_shape
 from evo.data.spelling import GAP, NUMBER, WORD, kind, tidy
@@ -29,6 +30,7 @@ def parse_transposed(text: Text, options: ReadOptions) -> Table:
     heads, width = [tidy(cell) for cell in rows[0]], len(rows[0])
     worded = _worded_columns(rows)
     annotations = {c for c in range(width) if ANNOTATION_NAME.fullmatch(words(heads[c]))} | worded
+    annotations |= {width - 1} if TOTAL.fullmatch(heads[-1]) else set()
     has_corner = not heads[0] or bool(ID_NAME.fullmatch(words(heads[0])))
     has_corner |= bool(ANNOTATION_NAME.fullmatch(words(heads[0])))
     if has_corner or _all_words(row[0] for row in rows[:ROWS_SAMPLED]):
@@ -38,12 +40,15 @@ def parse_transposed(text: Text, options: ReadOptions) -> Table:
         return _parse_columns(zip(*rows, strict=True), text.separator, options, None)
 
     names_at = max(sorted(naming), key=lambda c: _worth_as_names([row[c] for row in rows]))
+    totals = rows.pop() if TOTAL.fullmatch(tidy(rows[-1][0])) else None
     samples = [c for c in range(width) if c not in annotations]
     table = parse_samples([row[names_at] for row in rows], rows, samples, options, text.separator)
     sample_names = [heads[c] for c in samples]
     distinct = len(set(sample_names)) == len(samples)
     if distinct and (has_corner or _all_words(sample_names)):
         table.ignored[table.frame.columns[0]] = SAMPLE_NAMES
+    if totals:
+        table.notes.append("Left out: the last row, of totals.")
     if others := [heads[c] for c in sorted(annotations - {names_at}) if heads[c]]:
         table.notes.append(f"Left out as annotations: {listing(dict.fromkeys(others))}.")
     return table

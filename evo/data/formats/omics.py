@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from evo.data.delimited.text import Text, decode
+from evo.data.delimited.text import Text, as_utf8, decode
 from evo.data.delimited.transpose import parse_samples
 from evo.data.limits import check_shape
 from evo.data.table import SAMPLE_NAMES, ReadOptions, Table
@@ -76,7 +76,7 @@ def read_series_matrix(data: bytes, options: ReadOptions) -> Table:
 
 
 def _rows(data: bytes, options: ReadOptions) -> tuple[Text, dict[int, list[str]]]:
-    text = Text(decode(data, options.encoding).encode(), "\t")
+    text = Text(as_utf8(data, options.encoding), "\t")
     check_shape(text.n_lines, len(text.head()[-1]))
     return text, {line: row for line, row in enumerate(text.rows(), 1) if any(row)}
 

@@ -14,7 +14,7 @@ from evo.data.table import ReadOptions, Table
 def read_r(data: bytes, options: ReadOptions) -> Table:
     from rdata import conversion, parser
 
-    constructors = {
+    constructors: dict[str | bytes, Any] = {
         **conversion.DEFAULT_CLASS_MAP,
         "data.frame": _data_frame,
         **dict.fromkeys(("factor", "ordered"), _factor),
