@@ -1,13 +1,13 @@
 """The plain toolboxes. Each is a function from a `Problem` to a ``deap.base.Toolbox``."""
 
 from collections.abc import Callable
-from typing import Any
 
 from deap.base import Toolbox
 from numpy.random import Generator
 
 from evo.engine import operators
 from evo.engine.problem import Problem
+from evo.engine.strategy import Genes
 from evo.errors import InputError
 
 
@@ -60,7 +60,7 @@ def classic_toolbox(
     toolbox.register("mate", operators.one_point, rng=rng)
     toolbox.register("survive", operators.best)
 
-    def register(name: str, mutate: Callable[..., Any], **settings: Any) -> None:
+    def register(name: str, mutate: Callable[..., tuple[Genes]], **settings: object) -> None:
         toolbox.register(name, sometimes, mutate, mutation_probability, rng=rng, **settings)
 
     name = "mutate_params" if space.masks else "mutate"
@@ -97,8 +97,12 @@ def random_toolbox(problem: Problem) -> Toolbox:
 
 
 def sometimes(
-    mutate: Callable[..., Any], probability: float, genes: Any, rng: Generator, **settings: Any
-) -> Any:
+    mutate: Callable[..., tuple[Genes]],
+    probability: float,
+    genes: Genes,
+    rng: Generator,
+    **settings: object,
+) -> tuple[Genes]:
     """Apply a mutation with some probability."""
     if probability == 1 or rng.random() < probability:
         return mutate(genes, rng, **settings)

@@ -2,19 +2,15 @@
 
 import math
 import time
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import ExitStack
 from copy import deepcopy
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, MetaEstimatorMixin
+from sklearn.base import BaseEstimator
 from sklearn.metrics import check_scoring
-from sklearn.utils import get_tags
-from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
-from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from evo.backends import interruptible
 from evo.engine.budget import Budget, Progress
@@ -24,9 +20,9 @@ from evo.objective.column_lists import follow_subset
 from evo.objective.data import Data, Indices, Metadata, Table, take
 from evo.objective.estimators import configured, fit
 from evo.objective.routing import is_routing, with_scorers_share
-from evo.objective.scoring import call_scorer
 from evo.search import inputs
 from evo.search.checkpoint import Checkpoint, remembered_seed
+from evo.search.fitted import FittedSearch
 from evo.search.folds import make_splits
 from evo.search.plan import Plan
 from evo.search.progress import announce_compiling, progress_bar
@@ -36,46 +32,18 @@ from evo.search.start import make_starts
 from evo.space import MaskSpace, ParamSpace, Space
 
 
-def _delegate(name: str) -> Any:
-    """Make a method that calls the best estimator's, and exists only where that one does."""
-
-    def exists(search: "GeneticSearchBase") -> bool:
-        if not search.refit:
-            raise AttributeError(f"{name} needs refit=True.")
-        model = search._predictor() if hasattr(search, "best_estimator_") else search.estimator
-        return hasattr(search.resolve([[0]], [0])[0] if model is None else model, name)
-
-    def method(self: "GeneticSearchBase", X: Any) -> Any:
-        X = self._model_input(X)
-        return getattr(self._predictor(), name)(X)
-
-    method.__name__, method.__doc__ = name, f"Call ``{name}`` of the best estimator."
-    return available_if(exists)(method)
-
-
-class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
-    """Fits by evolving candidates, and predicts with the winner."""
+class GeneticSearchBase(FittedSearch):
+    """Fits by evolving candidates."""
 
     default_population: ClassVar[int]
     default_evaluations: ClassVar[int]
-    __metadata_request__fit: ClassVar = {"groups": True, "sample_weight": True}
-    __metadata_request__score: ClassVar = {"sample_weight": True}
 
-    def _store(self, arguments: dict[str, Any]) -> None:
+    def _store(self, arguments: dict[str, object]) -> None:
         """Keep a constructor's arguments as they are."""
         for name in list(arguments)[1:]:
             setattr(self, name, arguments[name])
 
-    @abstractmethod
-    def resolve(self, X: Any, y: Any) -> tuple[Any, Any]:
-        """Give the estimator and the param_space that ``fit`` would use, defaults filled in."""
-
-    def main_scoring(self) -> str | Callable | None:
-        """Give the scoring that is searched by: of several, the one that ``refit`` names."""
-        named = inputs.named_scorings(self.scoring, self.refit)
-        return named[self.refit] if named else self.scoring
-
-    def _check_X(self, X: Any) -> Any:
+    def _check_X(self, X: Table) -> Table:
         return X
 
     def mask_space(self, X: Table) -> MaskSpace | None:
@@ -88,7 +56,13 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
         return self.winner == "top_score"
 
     def fit(
-        self, X: Any, y: Any, *, groups: Any = None, sample_weight: Any = None, **fit_params: object
+        self,
+        X: Table,
+        y: ArrayLike,
+        *,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+        **fit_params: object,
     ) -> Self:
         """Run the search, then fit the winner on all rows.
 
@@ -124,7 +98,14 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
         self._finish(plan, outcome)
         return self
 
-    def _plan(self, X: Any, y: Any, groups: Any, sample_weight: Any, fit_params: Metadata) -> Plan:
+    def _plan(
+        self,
+        X: Table,
+        y: ArrayLike,
+        groups: ArrayLike | None,
+        sample_weight: ArrayLike | None,
+        fit_params: Metadata,
+    ) -> Plan:
         X, y = self._check_X(X), inputs.as_target(y)
         estimator, dimensions = self.resolve(X, y)
         params = ParamSpace(dimensions)
@@ -134,6 +115,7 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
         space, seed = Space(self.mask_space(X), params), inputs.draw_seed(self.random_state)
         if self.random_state is None and self.checkpoint is not None:
             seed = remembered_seed(self.checkpoint, seed)
+        has_default_space = self.param_space is None and bool(params.genes)
         return Plan(
             estimator,
             space,
@@ -148,7 +130,7 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
             fitness=getattr(self, "fitness", None),
             starts=make_starts(self.start, space, X, estimator),
             other_scorings=dict(list(scorings.items())[1:]),
-            has_default_space=self.param_space is None and bool(params.genes),
+            uses_defaults=self.estimator is None or has_default_space,
         )
 
     def _data(
@@ -171,7 +153,7 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
         limits = {name: value for name in names if (value := getattr(self, name)) is not None}
         limits = limits or {"max_evaluations": self.default_evaluations}
         budget = Budget(**limits, patience=self.patience or math.inf)
-        callbacks: list[Callable[[Progress], Any]] = inputs.as_list(self.callbacks)
+        callbacks: list[Callable[[Progress], object]] = inputs.as_list(self.callbacks)
 
         with ExitStack() as stack:
             checkpoint = stack.enter_context(Checkpoint(self.checkpoint, plan))
@@ -180,18 +162,14 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
                 callbacks.append(stack.enter_context(progress_bar()))
 
             def on_generation(progress: Progress) -> bool:
-                is_replay = progress.generation < checkpoint.journal.n_generations
-                if not is_replay:
-                    checkpoint.journal.n_generations = progress.generation + 1
-                checkpoint.save_if_due()
-                if is_replay:
+                if not checkpoint.note_generation(progress.generation):
                     return False
                 answers = [callback(progress) for callback in callbacks]
                 return any(answers)
 
             return run_search(plan, budget, self.n_jobs, top_score, checkpoint, on_generation)
 
-    def _adopt(self, index: int, estimator: Any, data: Data) -> None:
+    def _adopt(self, index: int, estimator: BaseEstimator, data: Data) -> None:
         """Make a row of ``cv_results_`` the result."""
         self.best_index_ = index
         self.best_params_ = self.cv_results_["params"][index]
@@ -210,49 +188,5 @@ class GeneticSearchBase(MetaEstimatorMixin, BaseEstimator, ABC):
     def _finish(self, plan: Plan, outcome: Outcome) -> None:
         """Make whatever else a fitted search has, once the winner is adopted."""
 
-    def _predictor(self) -> BaseEstimator:
-        return self.best_estimator_
-
     def _columns(self) -> Indices | None:
         return None
-
-    def _model_input(self, X: Any) -> Any:
-        check_is_fitted(self, "best_index_")
-        return X
-
-    predict = _delegate("predict")
-    predict_proba = _delegate("predict_proba")
-    predict_log_proba = _delegate("predict_log_proba")
-    decision_function = _delegate("decision_function")
-
-    @available_if(lambda self: self.refit)
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Score the best estimator on new rows, by ``scoring``."""
-        X = self._model_input(X)
-        scorer = check_scoring(self._predictor(), self.main_scoring())
-        return float(call_scorer(scorer, self._predictor(), X, y, sample_weight))
-
-    def get_metadata_routing(self) -> MetadataRouter:
-        """Ask for groups, weights, and whatever the estimator and the scorer ask for."""
-        router = MetadataRouter(type(self).__name__).add_self_request(self)
-        for method, consumer in {"fit": self.estimator, "score": self.scoring}.items():
-            if hasattr(consumer, "get_metadata_routing"):
-                mapping = MethodMapping().add(caller="fit", callee=method)
-                router.add(**{f"{method}_by": consumer}, method_mapping=mapping)
-        return router
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "best_index_")
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        model = getattr(self, "best_estimator_", self.estimator)
-        if model is not None:
-            inner = deepcopy(get_tags(model))
-            tags.estimator_type, tags.input_tags = inner.estimator_type, inner.input_tags
-            tags.classifier_tags, tags.regressor_tags = inner.classifier_tags, inner.regressor_tags
-            tags.target_tags = inner.target_tags
-        if self.estimator is None:  # the default model is made to suit the data
-            tags.input_tags.sparse = tags.input_tags.allow_nan = True
-        tags.target_tags.required = True
-        return tags

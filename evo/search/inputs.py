@@ -6,6 +6,7 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.utils import check_random_state
@@ -15,10 +16,10 @@ from sklearn.utils.validation import column_or_1d
 from evo.errors import InputError
 from evo.objective.data import Data, Table
 from evo.objective.routing import check_takes_weights, is_routing
-from evo.space import MaskSpace, ParamSpace
+from evo.space import ParamSpace
 
 
-def check_count(name: str, value: Any, least: int, optional: bool = True) -> None:
+def check_count(name: str, value: object, least: int, optional: bool = True) -> None:
     """Refuse anything but a whole number from ``least``, or None where that is allowed."""
     if not (optional and value is None) and (
         isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least
@@ -89,14 +90,15 @@ def as_list(value: Any) -> list[Any]:
     """Accept one value, or None, where several may be given."""
     if value is None:
         return []
-    return list(value) if _is_several(value) else [value]
+    return list(value) if is_several(value) else [value]
 
 
-def _is_several(value: Any) -> bool:
+def is_several(value: object) -> bool:
+    """Tell a collection from a single value, which a text is."""
     return isinstance(value, Iterable) and not isinstance(value, str)
 
 
-def draw_seed(random_state: Any) -> int:
+def draw_seed(random_state: object) -> int:
     """Give the search's seed, without touching the global generator."""
     if random_state is None:
         return int(np.random.default_rng().integers(2**31))
@@ -109,7 +111,7 @@ def draw_seed(random_state: Any) -> int:
     return int(random_state if isinstance(random_state, Integral) else generator.randint(2**31))
 
 
-def as_table(X: Any) -> Any:
+def as_table(X: Table) -> Table:
     """Make X indexable by rows and columns; a DataFrame or a sparse matrix stays as it is."""
     if not (sparse.issparse(X) or isinstance(X, np.ndarray) or hasattr(X, "columns")):
         array = np.asarray(X)
@@ -125,7 +127,7 @@ def as_table(X: Any) -> Any:
     return X
 
 
-def as_target(y: Any) -> Any:
+def as_target(y: Any) -> NDArray:
     """Give y as an array without gaps."""
     if y is None:
         raise InputError("A search requires y to be passed, but the target y is None.")
@@ -147,7 +149,13 @@ def as_target(y: Any) -> Any:
     return y
 
 
-def make_data(estimator: Any, X: Any, y: Any, groups: Any, sample_weight: Any) -> Data:
+def make_data(
+    estimator: BaseEstimator,
+    X: Table,
+    y: NDArray,
+    groups: ArrayLike | None,
+    sample_weight: ArrayLike | None,
+) -> Data:
     """Check that the inputs belong together, and suit the estimator."""
     n_rows = X.shape[0] if hasattr(X, "shape") else len(X)
     groups = None if groups is None else np.asarray(groups)
@@ -170,46 +178,3 @@ def make_data(estimator: Any, X: Any, y: Any, groups: Any, sample_weight: Any) -
         if len(classes := np.unique(y)) == 1:
             raise InputError(f"y has only one class ({classes[0]}); at least 2 are needed.")
     return Data(X, y, groups, weights, classes)
-
-
-def column_positions(parameter: str, given: object, X: Table) -> list[int]:
-    """Find columns that are given by name or by index."""
-    n_features, found = X.shape[1], []
-    names = getattr(X, "columns", [])
-    for column in as_list(given):
-        if isinstance(column, Integral) and not isinstance(column, bool):
-            if not -n_features <= int(column) < n_features:
-                raise InputError(f"{parameter}: X has {n_features} features, so no {column}.")
-            found.append(int(column) % n_features)
-        elif isinstance(column, str) and column in names:
-            found.append(names.index(column) if isinstance(names, list) else names.get_loc(column))
-        else:
-            raise InputError(f"{parameter}: {column!r} is not a column name or index of X.")
-    return found
-
-
-def make_masks(
-    X: Any, min_features: Any, max_features: Any, keep: Any, feature_groups: Any
-) -> MaskSpace:
-    """Turn the selector's constraints, given by name or by index, into a space of masks."""
-    n_features = X.shape[1]
-
-    labels: list[Any] = list(range(n_features))
-    groups = as_list(
-        feature_groups.values() if isinstance(feature_groups, Mapping) else feature_groups
-    )
-    if isinstance(feature_groups, Mapping) or any(map(_is_several, groups)):
-        for number, group in enumerate(groups):
-            for at in column_positions("feature_groups", group, X):
-                if labels[at] not in (at, n_features + number):
-                    raise InputError(f"feature_groups: column {at} is in two groups.")
-                labels[at] = n_features + number
-    elif feature_groups is not None:
-        labels = groups
-    if len(labels) != n_features:
-        raise InputError(
-            f"feature_groups has {len(labels)} labels, but X has {n_features} features."
-        )
-    bits: dict[Any, int] = {}  # in the columns' order, so that neighbours cross over together
-    bit_of = np.array([bits.setdefault(label, len(bits)) for label in labels], np.intp)
-    return MaskSpace(bit_of, min_features, max_features, column_positions("keep", keep, X))

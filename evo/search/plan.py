@@ -31,4 +31,4 @@ class Plan:
     fitness: FitnessFunction | None = None
     starts: Sequence[Start] = ()
     other_scorings: Mapping[str, str | Callable] = field(default_factory=dict)
-    has_default_space: bool = False
+    uses_defaults: bool = False  # evo chose the estimator or the space

@@ -1,13 +1,16 @@
 """Choose features, alone or together with a model's settings."""
 
+from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
+from sklearn.model_selection import BaseCrossValidator
 from sklearn.pipeline import Pipeline
-from sklearn.utils import TransformerTags, get_tags
+from sklearn.utils import Tags, TransformerTags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evo.engine.own_fitness import FitnessFunction
@@ -20,9 +23,11 @@ from evo.models import (
     least_features,
     make_model,
 )
-from evo.objective.data import Data, Indices, columns_with_gaps, take
+from evo.objective.data import Data, Indices, Table, columns_with_gaps, take
 from evo.search import inputs
 from evo.search.base import GeneticSearchBase
+from evo.search.checkpoint import Folder
+from evo.search.constraints import make_masks
 from evo.search.results import pareto_front
 from evo.space import MaskSpace
 from evo.task import guess_task
@@ -75,36 +80,36 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
 
     def __init__(
         self,
-        estimator: Any = None,
-        param_space: Any = None,
+        estimator: BaseEstimator | None = None,
+        param_space: Mapping | None = None,
         *,
         min_features: int = 1,
         max_features: int | None = None,
-        keep: Any = None,
-        feature_groups: Any = None,
+        keep: Iterable[str | int] | None = None,
+        feature_groups: Iterable | None = None,
         fitness: FitnessFunction | None = None,
-        start: object = None,
-        cv: Any = 5,
-        scoring: Any = None,
+        start: Iterable | None = None,
+        cv: int | BaseCrossValidator | Iterable = 5,
+        scoring: str | Callable | Collection | None = None,
         population_size: int | None = None,
         n_generations: int | None = None,
         max_evaluations: int | None = None,
         max_time: float | None = None,
         patience: int | None = None,
-        toolbox: Any = "informed",
+        toolbox: str | Callable = "informed",
         winner: str = "auto",
         fast: bool = True,
         racing: bool = True,
         n_jobs: int | None = None,
-        checkpoint: Any = None,
+        checkpoint: Folder | None = None,
         refit: bool | str = True,
-        random_state: Any = None,
+        random_state: int | np.random.RandomState | None = None,
         verbose: int = 0,
-        callbacks: Any = None,
+        callbacks: Callable | Iterable[Callable] | None = None,
     ) -> None:
         self._store(locals())
 
-    def resolve(self, X: Any, y: Any) -> tuple[Any, Any]:
+    def resolve(self, X: Table, y: ArrayLike) -> tuple[BaseEstimator, Mapping]:
         """Give the estimator and the param_space that ``fit`` would use, defaults filled in."""
         space = {} if self.param_space is None else self.param_space
         if self.estimator is not None:
@@ -114,18 +119,18 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
         task = guess_task(y)
         if self.param_space is None:
             model = make_model(SELECTING_MODEL, task, X, self.main_scoring())
-            return model, default_space(model, len(y))
+            return model, default_space(model, np.shape(y)[0])
         model = make_model(FIXED_MODELS[task], task, X)
         return model, for_last_step(space, model)
 
     def at_size(
         self,
         n_features: int,
-        X: Any,
-        y: Any,
+        X: Table,
+        y: ArrayLike,
         *,
         groups: Any = None,
-        sample_weight: Any = None,
+        sample_weight: ArrayLike | None = None,
         **fit_params: object,
     ) -> Self:
         """Give a copy whose result is the front's best subset of at most ``n_features``.
@@ -148,27 +153,27 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
         )
         return other
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: Table) -> Table:
         """Give the chosen columns of X, whatever they hold."""
         chosen = self._model_input(X)
         # Like scikit-learn's selectors, give an array unless set_output asks for more.
         as_frame = hasattr(chosen, "iloc") and any(d.kind not in "biuf" for d in chosen.dtypes)
         return np.asarray(chosen) if hasattr(chosen, "iloc") and not as_frame else chosen
 
-    def _check_X(self, X: Any) -> Any:
+    def _check_X(self, X: Table) -> Table:
         return inputs.as_table(X)
 
-    def mask_space(self, X: Any) -> MaskSpace:
+    def mask_space(self, X: Table) -> MaskSpace:
         """Give the subsets of X that the constraints allow."""
         if self.estimator is not None and get_tags(self.estimator).input_tags.pairwise:
             raise InputError("The columns of a precomputed kernel are not features to choose from.")
         inputs.check_count("min_features", self.min_features, 1, optional=False)
         inputs.check_count("max_features", self.max_features, 1)
         needed = least_features(self.estimator, self.param_space or ())
-        fewest = max(self.min_features, min(needed, self.max_features or np.inf, X.shape[1]))
-        return inputs.make_masks(X, fewest, self.max_features, self.keep, self.feature_groups)
+        fewest = max(self.min_features, min(needed, self.max_features or needed, X.shape[1]))
+        return make_masks(X, fewest, self.max_features, self.keep, self.feature_groups)
 
-    def _adopt(self, index: int, estimator: Any, data: Data) -> None:
+    def _adopt(self, index: int, estimator: BaseEstimator, data: Data) -> None:
         self.support_ = self.cv_results_["support"][index].copy()
         self.pareto_front_ = pareto_front(self.cv_results_)
         # A pipeline's tags do not tell, and neither do those of a model that just took gaps.
@@ -183,7 +188,7 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
         check_is_fitted(self)
         return self.support_
 
-    def _model_input(self, X: Any) -> Any:
+    def _model_input(self, X: Table) -> Table:
         check_is_fitted(self)
         X = validate_data(self, self._check_X(X), reset=False, skip_check_array=True)
         if self._refuses_gaps and columns_with_gaps(X).any():
@@ -195,7 +200,7 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
             X = DataFrame(X, columns=names).infer_objects()
         return take(X, None, self._columns())
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.transformer_tags = TransformerTags(preserves_dtype=["float64", "float32"])
         return tags

@@ -10,7 +10,8 @@ from evo.engine.breeding import Start
 from evo.errors import InputError
 from evo.objective.data import Table
 from evo.objective.estimators import last_step
-from evo.search.inputs import as_list, column_positions
+from evo.search.constraints import column_positions
+from evo.search.inputs import as_list
 from evo.space import MaskSpace, ParamSpace, Space
 from evo.space.masks import Bits
 

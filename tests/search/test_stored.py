@@ -13,6 +13,7 @@ import sklearn
 from sklearn.base import clone
 
 import evo
+from evo.errors import FreshStartWarning
 from evo.objective.adapters import CappedPLS, ScaledMLP, ScaledSVR
 from evo.objective.data import Data
 from evo.search.identity import identity
@@ -68,7 +69,7 @@ def test_other_scores_are_left_whole_and_never_mixed_in(tmp_path, state, name, c
     folder = shutil.copytree(STORED / state / name, tmp_path / name)
     (old,) = folder.iterdir()
     content, fresh = old.read_bytes(), fit(name)
-    with pytest.warns(UserWarning, match=f"{cause}.*starts afresh"):
+    with pytest.warns(FreshStartWarning, match=f"{cause}.*starts afresh"):
         restarted = fit(name, checkpoint=folder)
     assert restarted.n_fits_ == fresh.n_fits_
     assert_same_results(restarted, fresh)
