@@ -1,13 +1,17 @@
 """Decide who gets groups, weights and other fit parameters."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from sklearn import get_config
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import UnsetMetadataPassedError
 from sklearn.pipeline import Pipeline
-from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, get_routing_for_object
+from sklearn.utils.metadata_routing import (
+    MetadataRequest,
+    MetadataRouter,
+    MethodMapping,
+    get_routing_for_object,
+)
 from sklearn.utils.validation import has_fit_parameter
 
 from evo.errors import InputError
@@ -68,11 +72,10 @@ def _routed(consumer: object, method: str, given: Metadata) -> Metadata:
     return dict(router.route_params(caller="fit", params=given)["consumer"][method])
 
 
-def _declines(routing: object, given: Metadata) -> bool:
+def _declines(routing: MetadataRouter | MetadataRequest, given: Metadata) -> bool:
     if isinstance(routing, MetadataRouter):
         return any(_declines(pair.router, given) for _, pair in routing)
-    requests: Mapping[str, object] = vars(routing)["fit"].requests
-    return any(requests.get(name) is False for name in given)
+    return any(routing.fit.requests.get(name) is False for name in given)
 
 
 def check_takes_weights(estimator: BaseEstimator) -> None:

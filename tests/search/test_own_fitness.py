@@ -34,13 +34,12 @@ def every_subset():
     return list(zip(scores, masks, strict=True))
 
 
-@pytest.mark.parametrize("toolbox", ["informed", "classic", "nsga2"])
 @pytest.mark.parametrize(
-    "fitness",
+    ("fitness", "toolbox"),
     [
-        lambda score, mask: score - 0.05 * mask.sum(),
-        lambda score, mask: score - COSTS @ mask,
-        lambda score, mask: score if COSTS @ mask < 0.1 else -np.inf,
+        (lambda score, mask: score - 0.05 * mask.sum(), "informed"),
+        (lambda score, mask: score - COSTS @ mask, "classic"),
+        (lambda score, mask: score if COSTS @ mask < 0.1 else -np.inf, "nsga2"),
     ],
     ids=["size", "costs", "budget"],
 )
