@@ -3,6 +3,7 @@
 Needs Python 3.12 or later and the `benchmark` extra.
 """
 
+import gc
 import json
 import time
 import warnings
@@ -76,6 +77,7 @@ def training_part(folder: Path, name: str, classify: bool) -> tuple:
 
 
 def timed(search, X, y) -> float:
+    gc.collect()  # so that no search pays for the garbage of another
     started = time.process_time()
     search.fit(X, y)
     return time.process_time() - started
