@@ -11,6 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
 from evo.objective.data import Fold
+from evo.objective.kernels.leads import compare
 
 Values = NDArray[Any]
 
@@ -43,9 +44,13 @@ def leads_of(confidence: Values) -> Values:
         return confidence
     if confidence.shape[1] == 2:
         return confidence[:, 1] - confidence[:, 0]
-    ordered = np.sort(confidence, axis=1)
-    first, second = ordered[:, -1:], ordered[:, -2:-1]
-    return confidence - np.where(confidence == first, second, first)
+    return _compared(confidence)[1]
+
+
+def _compared(confidence: Values) -> tuple[Values, Values]:
+    winners, leads = np.empty(len(confidence), np.intp), np.empty(confidence.shape)
+    compare(np.ascontiguousarray(confidence, float), winners, leads)
+    return winners, leads
 
 
 @dataclass(eq=False, slots=True)
@@ -56,7 +61,7 @@ class Computed:
     values: Values
     decision: Callable[[], Values] | None = None
     proba: Callable[[], Values] | None = None
-    lead: Values | None = None  # if the decision values do not show it
+    lead: Values | None = None  # otherwise it comes from the decision values or probabilities
     has_loss: bool = False  # whether training minimised the loss of the probabilities
 
     def predicted(self) -> Values:
@@ -81,8 +86,17 @@ class Computed:
 
 def from_decision(fold: Fold, values: Values) -> Computed:
     """Give the predictions of a classifier that picks the highest decision value."""
-    chosen = (values > 0).astype(np.intp) if values.ndim == 1 else values.argmax(axis=1)
-    return Computed(fold, chosen, lambda: values)
+    if values.ndim == 1:
+        return Computed(fold, (values > 0).astype(np.intp), lambda: values, lead=values)
+    winners, leads = _compared(values)
+    return Computed(fold, winners, lambda: values, lead=leads)
+
+
+def from_probabilities(fold: Fold, values: Values) -> Computed:
+    """Give the predictions of a classifier that picks the likeliest class."""
+    winners, leads = _compared(values)
+    lead = leads[:, 1] if values.shape[1] == 2 else leads
+    return Computed(fold, winners, proba=lambda: values, lead=lead)
 
 
 class StandIn(BaseEstimator):

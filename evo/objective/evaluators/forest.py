@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from evo.objective.data import Fold
 from evo.objective.evaluators import compiled as rule
 from evo.objective.evaluators.compiled import Compiled, Rules, Settings, Unsupported
-from evo.objective.predictions import Computed
+from evo.objective.predictions import Computed, from_probabilities
 from evo.objective.tables import Prepared
 
 OF_TREES = (  # settings that a forest hands to its trees, which check them
@@ -57,4 +57,4 @@ class LeanForest(Compiled):
         mean = total / len(seeds)
         if fold.data.classes is None:
             return Computed(fold, mean[:, 0])
-        return Computed(fold, mean.argmax(axis=1), proba=lambda: mean)
+        return from_probabilities(fold, mean)

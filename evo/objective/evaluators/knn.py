@@ -10,7 +10,7 @@ from evo.objective.evaluators import compiled as rule
 from evo.objective.evaluators.compiled import Compiled, Rules, Settings, Unsupported
 from evo.objective.kernels import neighbors
 from evo.objective.per_fold import per_fold
-from evo.objective.predictions import Computed, Values
+from evo.objective.predictions import Computed, Values, from_probabilities
 from evo.objective.tables import Prepared
 
 TRAIN_BLOCK, TEST_BLOCK = 512, 192  # rows of one matrix product, which stays in the CPU's cache
@@ -36,40 +36,23 @@ class CompiledNeighbors(Compiled):
         tree_is_faster = n_train > 1000 * 1.5 ** min(len(table), 20)
         if k > n_train or tree_is_faster or n_train > neighbors.LOT:
             raise Unsupported
-        # A row as the origin removes offsets, and keeps whole numbers whole so that ties are exact.
-        centred = np.subtract(table, table[:, :1], dtype=float)
-        nearest = _nearest(centred, fold, k)
+        shifted, norms = np.empty(table.shape), np.zeros(table.shape[1])
+        if not neighbors.shift(np.asarray(table, float), shifted, norms) < 1e300:
+            raise Unsupported
 
-        targets, weights, totals = fold.train_targets.take(nearest), None, k
-        if settings["weights"] == "distance":
-            distances = neighbors.distances(centred, n_train, nearest)
-            exact = distances == 0
-            weights = np.where(exact.any(axis=1, keepdims=True), exact, 1 / distances)
-            totals = weights.sum(axis=1, keepdims=True)
-        if fold.data.classes is None:
-            weighted = targets if weights is None else weights * targets
-            return Computed(fold, (weighted / totals).sum(axis=1))
-        n_cells = n_test * len(fold.present)
-        cells = targets + np.arange(0, n_cells, len(fold.present))[:, None]
-        votes = np.bincount(cells.ravel(), None if weights is None else weights.ravel(), n_cells)
-        votes = votes.reshape(n_test, -1)
-        return Computed(fold, votes.argmax(axis=1), proba=lambda: votes / totals)
+        lots, owners = _lots(fold)
+        keys = np.empty((n_test, k), np.int64)
+        keys.fill(neighbors.FARTHEST)
+        for test in range(n_train, n_train + n_test, TEST_BLOCK):
+            tests = shifted[:, test : test + TEST_BLOCK].T
+            for train in range(0, n_train, TRAIN_BLOCK):
+                products = tests @ shifted[:, train : min(train + TRAIN_BLOCK, n_train)]
+                neighbors.keep_nearest(products, norms, lots, test, train, keys[test - n_train :])
 
-
-def _nearest(table: Values, fold: Fold, k: int) -> Values:
-    """Give each test row's nearest training rows, shaped (n_test, k)."""
-    n_train, n_rows = len(fold.train), table.shape[1]
-    norms, (lots, owners) = np.einsum("ft,ft->t", table, table), _lots(fold)
-    if not np.add.reduce(norms) < 1e300:
-        raise Unsupported
-    keys = np.empty((n_rows - n_train, k), np.int64)
-    keys.fill(neighbors.FARTHEST)
-    for test in range(n_train, n_rows, TEST_BLOCK):
-        tests = table[:, test : test + TEST_BLOCK].T
-        for train in range(0, n_train, TRAIN_BLOCK):
-            products = tests @ table[:, train : min(train + TRAIN_BLOCK, n_train)]
-            neighbors.keep_nearest(products, norms, lots, test, train, keys[test - n_train :])
-    return owners.take((keys & neighbors.LOT) ^ lots[n_train:, None])
+        is_quantity, by_distance = fold.data.classes is None, settings["weights"] == "distance"
+        means = np.zeros((n_test, 1 if is_quantity else len(fold.present)))
+        neighbors.poll(shifted, keys, lots, owners, fold.train_targets, by_distance, means)
+        return Computed(fold, means[:, 0]) if is_quantity else from_probabilities(fold, means)
 
 
 @per_fold

@@ -45,11 +45,50 @@ def keep_nearest(
 
 
 @kernel
-def distances(table: Array, n_train: int, nearest: Array) -> Array:
-    """Give exact distances to the ``nearest`` rows. The table is (n_features, n_rows)."""
-    squares = np.zeros(nearest.shape)
-    for f in range(table.shape[0]):
-        for t in range(nearest.shape[0]):
-            for place in range(nearest.shape[1]):
-                squares[t, place] += (table[f, nearest[t, place]] - table[f, n_train + t]) ** 2
-    return np.sqrt(squares)
+def shift(table: Array, shifted: Array, norms: Array) -> float:
+    """Make the first row the origin, add to each row's squared norm, and give their sum.
+
+    That removes offsets, and keeps whole numbers whole so that ties are exact.
+    """
+    total = 0.0
+    for f in range(len(table)):
+        origin = table[f, 0]
+        for t in range(table.shape[1]):
+            value = shifted[f, t] = table[f, t] - origin
+            norms[t] += value * value
+    for t in range(len(norms)):
+        total += norms[t]
+    return total
+
+
+@kernel
+def poll(
+    table: Array, keys: Array, lots: Array, owners: Array, answers: Array, by_distance: bool,
+    means: Array,
+) -> None:  # fmt: skip
+    """Add to ``means`` each test row's mean of its neighbours' ``answers``.
+
+    With one column of ``means`` they are numbers, and otherwise classes, which get their shares.
+    Under ``by_distance``, neighbours count by its inverse, and exact copies alone if there are any.
+    """
+    n_train, k = len(owners), keys.shape[1]
+    rows, weights = np.empty(k, np.int64), np.empty(k)
+    for test in range(len(keys)):
+        n_copies, total = 0, 0.0
+        for place in range(k):
+            row = rows[place] = owners[keys[test, place] & LOT ^ lots[n_train + test]]
+            squared = 0.0 if by_distance else 1.0
+            for f in range(len(table) if by_distance else 0):
+                squared += (table[f, row] - table[f, n_train + test]) ** 2
+            weights[place] = 1 / np.sqrt(squared) if by_distance else 1.0
+            n_copies += squared == 0
+        for place in range(k):
+            if n_copies:
+                weights[place] = weights[place] == np.inf
+            total += weights[place]
+            if means.shape[1] == 1:
+                means[test, 0] += weights[place] * answers[rows[place]]
+            else:
+                means[test, int(answers[rows[place]])] += weights[place]
+        for c in range(means.shape[1]):
+            means[test, c] /= total

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
+from evo.objective.kernels.leads import credit
 from evo.objective.metrics.metric import Metric, Truth, Undefined
 from evo.objective.metrics.probabilities import squared_errors
 from evo.objective.predictions import Predictions, Values
@@ -22,11 +22,10 @@ RELATIVE_SHARPNESS = 8.0  # for a lead in units of the fold's mean one
 
 def _credits(leads: Values, truth: Truth, relative: bool) -> Values:
     """Give each row a credit from 0 to 1, by how clearly its class wins."""
-    lead = leads * truth.signs if leads.ndim == 1 else truth.of_own_class(leads)
-    sharpness = SHARPNESS
-    if relative:
-        sharpness = RELATIVE_SHARPNESS * len(lead) / (np.add.reduce(abs(lead)) or 1)
-    return expit(sharpness * lead) * truth.known
+    credits, sharpness = np.empty(len(leads)), RELATIVE_SHARPNESS if relative else SHARPNESS
+    by_row = np.ascontiguousarray(leads, float).reshape(len(leads), -1)
+    credit(by_row, truth.targets, sharpness, relative, credits)
+    return credits
 
 
 @dataclass(frozen=True)

@@ -76,11 +76,6 @@ class Truth:
     def _own_cells(self) -> Values:
         return np.arange(len(self.targets)) * self.n_known + self.is_class.argmax(axis=1)
 
-    @cached_property
-    def signs(self) -> Values:
-        """1 for the rows of the second of two classes, and -1 for the others."""
-        return np.where(self.targets == 1, 1.0, -1.0)
-
 
 class Metric(ABC):
     """A scorer's quick stand-in.
