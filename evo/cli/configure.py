@@ -67,14 +67,14 @@ def make_search(settings: Settings, dataset: Dataset) -> tuple[Search, Search | 
 def _search(kind: type[Search], settings: Settings, dataset: Dataset) -> Search:
     name, scoring, n_folds = settings["model"], settings["scoring"], settings["cv"]
     _check_scorer(scoring, dataset)
-    model = make_model(name, dataset.task, dataset.X, scoring)
+    model = make_model(name, dataset.task, dataset.X, scoring, tuned=kind is GeneticSearchCV)
     if any(part in scoring for part in OF_PROBABILITIES) and not hasattr(model, "predict_proba"):
         raise InputError(f"--scoring '{scoring}' needs predict_proba, as --model logistic has.")
-    tuned = settings.get("tune", True) or RECIPES[name].always_tuned
+    joint = kind is GeneticSelectorCV and (settings["tune"] or RECIPES[name].always_tuned)
     classify, in_time = dataset.classes is not None, dataset.structure.times is not None
     return kind(
         model,
-        default_space(model, len(dataset.y)) if tuned else None,
+        default_space(model, len(dataset.y)) if joint else None,
         cv=OrderedFolds(n_folds, None, classify) if in_time else ShuffledFolds(n_folds, classify),
         toolbox=Toolbox(settings["toolbox"]),  # checkpoints know it by this type, too
         random_state=settings["seed"],
