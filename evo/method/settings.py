@@ -1,6 +1,7 @@
 """The default operators for a model's settings."""
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 
 from numpy.random import Generator
 
@@ -9,38 +10,55 @@ from evo.engine.problem import Problem
 from evo.method.constants import Method
 from evo.space import Configuration, Individual
 
+COST_DRAWS = 10
+THRIFTY_CHILDREN = 60
+
 
 class SettingOperators:
-    """Start from known settings, and take the quicker of two where a model has a cost.
+    """Start from known settings, and keep to about their cost where a model has one.
 
-    Large networks seldom score worse, so without that a search drifts to slow ones.
+    Large networks seldom score worse, so without a limit a search drifts to slow ones.
     """
 
     def __init__(self, problem: Problem, method: Method) -> None:
         self.problem, self.method = problem, method
         self.params, self.rng = problem.space.params, problem.rng
+        self._untried = iter(problem.first_settings)
+        self._slowest_known = 0.0
+        self._n_children = 0
 
     def population(self, n: int) -> list[Configuration]:
-        """Give up to half of the individuals the problem's first settings, and the rest random."""
-        known = self.problem.first_settings[: 1 + n // 2]
+        """Give the problem's first settings, each once, and then random ones."""
+        known = islice(self._untried, n)
         first = [Configuration(self.params.encode(settings, self.rng)) for settings in known]
-        return first + [self._quicker(self._sample) for _ in range(n - len(known))]
+        self._slowest_known = max([self._slowest_known, *map(self._cost, first)])
+        return first + [self._affordable(self._sample) for _ in range(n - len(first))]
 
     def select(self, population: Sequence[Individual], k: int) -> list[Individual]:
-        """Take the quicker of two tournament winners among the best few."""
+        """Hold tournaments among the best few."""
         parents = best(population, max(round(self.method.parent_share * len(population)), 2))
-        winners = tournament(parents, 2 * k, self.rng, ranked=True)
-        return [min(winners[at::k], key=self._cost) for at in range(k)]
+        # Without the spare draws, a stored search would replay another course.
+        return tournament(parents, 2 * k, self.rng, ranked=True)[:k]
 
     def mutate(self, alleles: Configuration, rng: Generator) -> tuple[Configuration]:
-        """Take the quicker of two mutations."""
-        return (self._quicker(lambda: mutate_genes(Configuration(alleles), rng, self.params)[0]),)
+        """Move one gene or a few, within the limit on cost."""
+
+        def mutant() -> Configuration:
+            return mutate_genes(Configuration(alleles), rng, self.params)[0]
+
+        self._n_children += 1
+        return (self._affordable(mutant),)
 
     def _sample(self) -> Configuration:
         return Configuration(self.params.sample(self.rng))
 
-    def _quicker(self, draw: Callable[[], Configuration]) -> Configuration:
-        return min(draw(), draw(), key=self._cost) if self.problem.cost else draw()
+    def _affordable(self, draw: Callable[[], Configuration]) -> Configuration:
+        """Give the first draw within the limit, or else the quickest. A long search raises it."""
+        limit = self._slowest_known * max(self._n_children / THRIFTY_CHILDREN, 1)
+        draws = [draw()]
+        while self._cost(draws[-1]) > limit and len(draws) < COST_DRAWS:
+            draws.append(draw())
+        return min(draws, key=self._cost)
 
     def _cost(self, alleles: Sequence[float]) -> float:
         return self.problem.cost(self.params.decode(alleles)) if self.problem.cost else 0

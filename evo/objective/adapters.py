@@ -3,9 +3,10 @@
 Each fits a ``model_`` that is made of scikit-learn's own classes alone.
 """
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.cross_decomposition import PLSRegression
@@ -19,10 +20,10 @@ from sklearn.utils.validation import check_is_fitted
 class Adapter:
     """Takes the settings of the class ``plain``, and predicts with ``model_``."""
 
-    plain: Any
-    model_: Any
+    plain: type[BaseEstimator]
+    model_: BaseEstimator
 
-    def predict(self, X: Any) -> Any:
+    def predict(self, X: ArrayLike) -> NDArray[np.floating]:
         """Predict with ``model_``."""
         check_is_fitted(self)
         return self.model_.predict(X)
@@ -36,21 +37,24 @@ class CappedPLS(Adapter, RegressorMixin, BaseEstimator):
     def __init__(self, n_components: int = 2) -> None:
         self.n_components = n_components
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit ``model_``, with no more components than X has room for."""
-        room = min(int(np.count_nonzero(np.ptp(X, axis=0))), len(X) - 1)
+        room = min(int(np.count_nonzero(np.ptp(X, axis=0))), np.shape(X)[0] - 1)
         self.model_ = PLSRegression(max(min(self.n_components, room), 1)).fit(X, y)
         return self
+
+
+def on_scaled_target(regressor: BaseEstimator) -> TransformedTargetRegressor:
+    """Make a regressor learn a standardised target, and predict in the original unit."""
+    return TransformedTargetRegressor(regressor, transformer=StandardScaler(), check_inverse=False)
 
 
 class ScaledTarget(Adapter, BaseEstimator):
     """Learns a standardised target. Unlike a wrapper, it leaves the settings their names."""
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit ``model_``, a ``TransformedTargetRegressor``."""
-        model = TransformedTargetRegressor(
-            self.plain(**self.get_params()), transformer=StandardScaler(), check_inverse=False
-        )
+        model = on_scaled_target(self.plain(**self.get_params()))
         weights = {} if sample_weight is None else {"sample_weight": sample_weight}
         self.model_ = model.fit(X, y, **weights)
         return self

@@ -8,18 +8,19 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.pipeline import FeatureUnion, make_pipeline
 from sklearn.preprocessing import (
     FunctionTransformer,
+    MinMaxScaler,
     QuantileTransformer,
     RobustScaler,
-    SplineTransformer,
     StandardScaler,
 )
 from sklearn.utils.validation import check_is_fitted
 
 from evo.errors import InputError
 
-# Each scaling's number of knots, each of which adds one input for each column.
-SCALINGS = {"standard": 0, "robust": 0, "splines": 4, "fine_splines": 8}
+# Each scaling's number of bumps, each of which adds one input for each column.
+SCALINGS = {"standard": 0, "robust": 0, "bumps": 4, "fine_bumps": 8}
 N_QUANTILES = 50
+SPACING = 3  # at which a bump has fallen to a tenth by the next one's centre
 
 
 class InputScaler(TransformerMixin, BaseEstimator):
@@ -27,10 +28,10 @@ class InputScaler(TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    scaling : "standard", "robust", "splines" or "fine_splines"
+    scaling : "standard", "robust", "bumps" or "fine_bumps"
         "standard" changes nothing. "robust" centres on the median, divides by the range between
-        the quartiles, and pulls in the tails with arcsinh. The splines add triangular functions
-        of a value's rank to that, with which a small network can learn steps and bumps.
+        the quartiles, and pulls in the tails with arcsinh. The other two add 4 or 8 bumps
+        along the column's ranks, with which a small network can learn a jagged dependence.
 
     Attributes
     ----------
@@ -44,14 +45,16 @@ class InputScaler(TransformerMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Fit ``model_``."""
         if self.scaling not in SCALINGS:
-            raise InputError(f"scaling must be one of {list(SCALINGS)}, got {self.scaling!r}.")
+            raise InputError(
+                f"The 'scaling' parameter must be one of {list(SCALINGS)}, got {self.scaling!r}."
+            )
         n_rows, n_columns = np.shape(X)
-        columns, n_knots = np.arange(n_columns), SCALINGS[self.scaling]
+        n_bumps = SCALINGS[self.scaling]
         model = _function(None) if self.scaling == "standard" else _robust()
-        if n_knots:
-            model = FeatureUnion([("value", model), ("rank", _splines(n_knots, n_rows, n_columns))])
+        if n_bumps:
+            model = FeatureUnion([("value", model), ("rank", _bumps(n_bumps, n_rows))])
         self.model_ = model.fit(X)
-        self.origins_ = np.concatenate([columns, columns.repeat(n_knots)])
+        self.origins_ = np.tile(np.arange(n_columns), 1 + n_bumps)
         return self
 
     def transform(self, X: ArrayLike) -> NDArray[np.floating]:
@@ -72,7 +75,15 @@ def _robust() -> BaseEstimator:
     return make_pipeline(RobustScaler(), _function(np.arcsinh), StandardScaler())
 
 
-def _splines(n_knots: int, n_rows: int, n_columns: int) -> BaseEstimator:
+def _bumps(n_bumps: int, n_rows: int) -> BaseEstimator:
+    """Give 1 / cosh of a rank's distance from each of some evenly spaced centres.
+
+    ``SplineTransformer`` learns as well, but a saved one holds SciPy's private types.
+    """
     ranks = QuantileTransformer(n_quantiles=min(N_QUANTILES, n_rows), subsample=None)
-    knots = np.linspace([0] * n_columns, 1, n_knots)  # given, as a constant column has no range
-    return make_pipeline(ranks, SplineTransformer(knots=knots, degree=1))
+    bumps = []
+    for centre in range(n_bumps):
+        distance = MinMaxScaler((-SPACING * centre, SPACING * (n_bumps - 1 - centre)))
+        bump = make_pipeline(distance, _function(np.cosh), _function(np.reciprocal))
+        bumps.append((f"bump{centre}", bump))
+    return make_pipeline(ranks, FeatureUnion(bumps))

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from evo.errors import InputError
 from evo.space.dimensions import Categorical, Dimension, Gene, Integer, Real
@@ -13,6 +13,15 @@ from evo.space.dimensions import Categorical, Dimension, Gene, Integer, Real
 @dataclass
 class Layers(Dimension):
     """A tuple of layer widths, for ``hidden_layer_sizes``.
+
+    Parameters
+    ----------
+    depth : Integer
+        The number of hidden layers.
+    width : Integer
+        The number of units, which each layer draws for itself.
+    only_if : dict, optional
+        Other settings, each with the values under which this one has an effect.
 
     Examples
     --------
@@ -37,7 +46,7 @@ class Layers(Dimension):
     def decode(self, alleles: Sequence[float]) -> tuple[float, ...]:
         return tuple(alleles[1 : self.n_active(alleles)])
 
-    def encode(self, value: Any) -> list[float] | None:
+    def encode(self, value: ArrayLike) -> list[float] | None:
         widths = np.ravel(value).tolist()
         if not widths:
             return None
@@ -45,13 +54,19 @@ class Layers(Dimension):
         return [gene.repair(allele) for gene, allele in zip(self.genes, padded, strict=False)]
 
 
-def mlp_space(*, classic: bool = False, prefix: str = "") -> dict[str, Dimension]:
+def mlp_space(
+    *, classic: bool = False, training: bool = False, prefix: str = ""
+) -> dict[str, Dimension]:
     """Give a search space for ``MLPClassifier`` and ``MLPRegressor``.
+
+    It has the activation, the solver, the layers, ``alpha`` and ``learning_rate_init``.
 
     Parameters
     ----------
     classic : bool
         Search only 4 activations, 3 solvers and two layers of 2 to 100 units.
+    training : bool
+        Also search ``max_iter``, ``batch_size``, ``beta_2`` and ``early_stopping``.
     prefix : str
         The name of the MLP's step in a pipeline, with or without the trailing ``__``.
 
@@ -61,6 +76,7 @@ def mlp_space(*, classic: bool = False, prefix: str = "") -> dict[str, Dimension
     ['mlp__activation', 'mlp__solver', 'mlp__hidden_layer_sizes']
     """
     prefix = prefix and prefix.removesuffix("__") + "__"
+    stochastic = {prefix + "solver": ["sgd", "adam"]}
     space: dict[str, Dimension] = {
         "activation": Categorical(["identity", "logistic", "tanh", "relu"]),
         "solver": Categorical(["lbfgs", "sgd", "adam"]),
@@ -68,8 +84,12 @@ def mlp_space(*, classic: bool = False, prefix: str = "") -> dict[str, Dimension
     if classic:
         space["hidden_layer_sizes"] = Layers(Integer(2, 2), Integer(2, 100))
     else:
-        stochastic = {prefix + "solver": ["sgd", "adam"]}
         space["learning_rate_init"] = Real(1e-4, 1e-1, log=True, only_if=stochastic)
         space["alpha"] = Real(1e-5, 30, log=True)
         space["hidden_layer_sizes"] = Layers(Integer(1, 3), Integer(8, 128, log=True))
+    if training:
+        space["max_iter"] = Integer(10, 300, log=True)
+        space["batch_size"] = Categorical(["auto", 64, 32], only_if=stochastic)
+        space["beta_2"] = Categorical([0.999, 0.95], only_if={prefix + "solver": ["adam"]})
+        space["early_stopping"] = Categorical([False, True], only_if=stochastic)
     return {prefix + name: dimension for name, dimension in space.items()}

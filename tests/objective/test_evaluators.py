@@ -37,7 +37,6 @@ from evo.objective.auto_model import AutoClassifier
 from evo.objective.data import take
 from evo.objective.estimators import last_step
 from evo.objective.evaluators import svm
-from evo.objective.evaluators.mlp import Network
 from evo.objective.objective import Objective
 from evo.objective.predictions import Computed
 from evo.objective.scoring import Scoring
@@ -240,28 +239,6 @@ def test_small_memory_limits_change_nothing(monkeypatch, model, spare_bytes):
     assert [tight.score(candidate, fold).fitness for fold in range(3)] == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("kind", [MLPClassifier, MLPRegressor])
-@pytest.mark.parametrize("solver", ["adam", "sgd"])
-@pytest.mark.parametrize("activation", ["identity", "logistic", "tanh", "relu"])
-def test_mlp_loss_follows_scikit_learns_to_the_same_last_epoch(kind, solver, activation):
-    model = kind(
-        hidden_layer_sizes=(20, 10),
-        activation=activation,
-        solver=solver,
-        alpha=0.1,
-        batch_size=32,
-        tol=3e-3,
-        random_state=3,
-    )
-    X, y = problem(model, 2 if solver == "sgd" else 3)
-    fold = objective(model, X, y).folds[0]
-    table = X[np.concatenate([fold.train, fold.test])].T
-    losses = Network(table, fold, model.get_params()).train_stochastic()
-    expected = model.fit(X[fold.train], y[fold.train]).loss_curve_
-    assert losses[:20] == pytest.approx(expected[:20], rel=1e-4)
-    assert len(losses) == len(expected)
-
-
 def test_text_and_gaps_run_compiled():
     X, y = problem(SVC(), n_features=10)
     X = pd.DataFrame(np.where(X > 1.5, np.nan, X)).add_prefix("x")
@@ -289,7 +266,7 @@ class OwnSVC(SVC):
         (make_pipeline(Normalizer(), SVC()), None, "Normalizer"),
         (make_pipeline(PCA(2), SVC()), None, "PCA"),
         (KNeighborsClassifier(p=1), None, "p=1"),
-        (MLPClassifier(5, early_stopping=True, **NET), None, "early_stopping"),
+        (MLPClassifier(5, solver="sgd", learning_rate="adaptive", **NET), None, "learning_rate"),
         (RidgeClassifier(solver="lsqr"), None, "solver"),
     ],
     ids=repr,

@@ -7,11 +7,9 @@ start. Activations and deltas live in flat buffers with room for one batch. They
 alone stay row by row, which makes a batch quick to copy.
 """
 
-from typing import Any
-
 import numpy as np
 
-from evo.objective.kernels.compile import F, exp_negative, kernel
+from evo.objective.kernels.compile import Array, F, exp_negative, kernel
 
 IDENTITY, LOGISTIC, TANH, RELU, SOFTMAX = range(5)
 EPSILON = 2.0**-52  # where scikit-learn clips probabilities
@@ -20,19 +18,19 @@ TINY = F(1e-18)  # smaller values become 0, as denormal numbers are very slow
 
 
 @kernel
-def _units(buffer: Any, layout: Any, layer: int, n: int) -> Any:
+def _units(buffer: Array, layout: Array, layer: int, n: int) -> Array:
     start, width = layout[layer, 3] * n, layout[layer, 0]
     return buffer[start : start + n * width].reshape(width, n)
 
 
 @kernel
-def _weights(theta: Any, layout: Any, layer: int) -> Any:
+def _weights(theta: Array, layout: Array, layer: int) -> Array:
     start, fan_in, fan_out = layout[layer, 1], layout[layer - 1, 0], layout[layer, 0]
     return theta[start : start + fan_in * fan_out].reshape(fan_in, fan_out)
 
 
 @kernel
-def _times(A: Any, B: Any, C: Any) -> None:
+def _times(A: Array, B: Array, C: Array) -> None:
     """Write A @ B into C."""
     if min(A.shape) > THIN:
         np.dot(A, B, C)
@@ -47,7 +45,7 @@ def _times(A: Any, B: Any, C: Any) -> None:
 
 
 @kernel
-def _times_transposed(A: Any, B: Any, C: Any) -> None:
+def _times_transposed(A: Array, B: Array, C: Array) -> None:
     """Write A @ B.T into C."""
     if len(B) > THIN:
         np.dot(A, B.T, C)
@@ -61,7 +59,7 @@ def _times_transposed(A: Any, B: Any, C: Any) -> None:
 
 
 @kernel
-def _activate(z: Any, kind: int) -> None:
+def _activate(z: Array, kind: int) -> None:
     if kind == RELU:
         for t in range(len(z)):
             z[t] = F(0) if z[t] < 0 else z[t]
@@ -76,7 +74,7 @@ def _activate(z: Any, kind: int) -> None:
 
 
 @kernel
-def _chain(delta: Any, a: Any, kind: int) -> None:
+def _chain(delta: Array, a: Array, kind: int) -> None:
     """Multiply deltas by the activation's slope, written in terms of its output."""
     if kind == RELU:
         for t in range(len(a)):
@@ -90,7 +88,7 @@ def _chain(delta: Any, a: Any, kind: int) -> None:
 
 
 @kernel
-def forward(theta: Any, layout: Any, hidden: int, X: Any, rows: Any, A: Any) -> Any:
+def forward(theta: Array, layout: Array, hidden: int, X: Array, rows: Array, A: Array) -> Array:
     """Give the output layer's values on ``X[rows]``, before its activation."""
     n = len(rows)
     inputs = A[: n * X.shape[1]].reshape(n, X.shape[1])
@@ -115,7 +113,7 @@ def forward(theta: Any, layout: Any, hidden: int, X: Any, rows: Any, A: Any) -> 
 
 
 @kernel
-def _output_loss(z: Any, output: int, y: Any, w: Any, rows: Any, delta: Any) -> float:
+def _output_loss(z: Array, output: int, y: Array, w: Array, rows: Array, delta: Array) -> float:
     """Give the weighted sum of the rows' losses, and write its slope in ``z`` into ``delta``.
 
     ``z`` is overwritten.
@@ -158,7 +156,7 @@ def _output_loss(z: Any, output: int, y: Any, w: Any, rows: Any, delta: Any) -> 
 
 
 @kernel
-def backward(theta: Any, grad: Any, rows: Any, net: Any) -> float:
+def backward(theta: Array, grad: Array, rows: Array, net: tuple) -> float:
     """Give the penalised mean loss on some training rows, and write its gradient."""
     layout, hidden, output, alpha, X, y, w, A, D = net
     n, last = len(rows), len(layout) - 1
@@ -191,12 +189,14 @@ def backward(theta: Any, grad: Any, rows: Any, net: Any) -> float:
 
 
 @kernel
-def _flushed(x: Any) -> Any:
+def _flushed(x: np.float32) -> np.float32:
     return F(0) if abs(x) < TINY else x
 
 
 @kernel
-def epoch(theta: Any, state: Any, step: int, order: Any, batch: int, rule: Any, net: Any) -> float:
+def epoch(
+    theta: Array, state: Array, step: int, order: Array, batch: int, rule: tuple, net: tuple
+) -> float:
     """Pass once over the rows in ``order``, after ``step`` updates, and give the mean loss.
 
     ``state`` holds the gradient and two moments. Adam is from Kingma and Ba, "Adam: a method
