@@ -18,10 +18,19 @@ _MODULES = {
     "evo.method.toolboxes": ["informed_toolbox", "nsga2_toolbox"],
     "evo.report.plots": [
         "plot_baselines",
+        "plot_calibration",
+        "plot_confusion",
         "plot_fitness",
         "plot_frequency",
+        "plot_importances",
         "plot_parameter",
+        "plot_precision_recall",
+        "plot_predictions",
+        "plot_residuals",
+        "plot_roc",
+        "plot_size_curve",
         "plot_sizes",
+        "plot_spectrum",
     ],
     "evo.runs": ["write_report"],
     "evo.search.selector": ["GeneticSelectorCV"],
@@ -48,10 +57,19 @@ if TYPE_CHECKING:
     from evo.method.toolboxes import informed_toolbox as informed_toolbox
     from evo.method.toolboxes import nsga2_toolbox as nsga2_toolbox
     from evo.report.plots import plot_baselines as plot_baselines
+    from evo.report.plots import plot_calibration as plot_calibration
+    from evo.report.plots import plot_confusion as plot_confusion
     from evo.report.plots import plot_fitness as plot_fitness
     from evo.report.plots import plot_frequency as plot_frequency
+    from evo.report.plots import plot_importances as plot_importances
     from evo.report.plots import plot_parameter as plot_parameter
+    from evo.report.plots import plot_precision_recall as plot_precision_recall
+    from evo.report.plots import plot_predictions as plot_predictions
+    from evo.report.plots import plot_residuals as plot_residuals
+    from evo.report.plots import plot_roc as plot_roc
+    from evo.report.plots import plot_size_curve as plot_size_curve
     from evo.report.plots import plot_sizes as plot_sizes
+    from evo.report.plots import plot_spectrum as plot_spectrum
     from evo.runs import write_report as write_report
     from evo.search.selector import GeneticSelectorCV as GeneticSelectorCV
     from evo.search.tuner import GeneticSearchCV as GeneticSearchCV

@@ -11,14 +11,15 @@ from sklearn.ensemble import StackingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier
-from sklearn.pipeline import Pipeline
 
 from evo.assessment.parts import class_codes, part
 from evo.assessment.refitting import Refitter
 from evo.assessment.threshold import threshold
 from evo.assessment.trial import Trial
 from evo.models import plain_model
+from evo.objective.column_lists import follow_subset
 from evo.objective.data import Data, take
+from evo.objective.estimators import configured
 from evo.objective.quiet import quiet
 
 LEAST_SLOPE = 1e-3  # per standard deviation; probabilities never rank rows against the model
@@ -31,15 +32,19 @@ def usable_model(trial: Trial) -> BaseEstimator:
     unless the trial asks for a sensitivity.
     """
     search, measure = trial.search, trial.measure
-    winner = getattr(search, "ensemble_", search.best_estimator_)
-    model = plain_model(winner) if type(winner) is Pipeline else winner
+    model = plain_model(getattr(search, "ensemble_", search.best_estimator_))
     calibrates = hasattr(model, "decision_function") and not hasattr(model, "predict_proba")
     if trial.data.classes is None or not (calibrates or measure.sensitivity):
         return model
 
     columns = np.flatnonzero(search.support_) if hasattr(search, "support_") else None
     train = replace(trial.train, X=take(trial.train.X, None, columns), classes=model.classes_)
-    refitter = Refitter(clone(winner), {}, train, trial.inner, measure, search.seed_, search.fast)
+    if hasattr(search, "ensemble_"):
+        winner = clone(search.ensemble_)
+    else:
+        winner = configured(search.estimator, search.best_params_, search.seed_)
+        follow_subset(winner, trial.train.X, columns)
+    refitter = Refitter(winner, {}, train, trial.inner, measure, search.seed_, search.fast)
     evidence, rows = refitter.out_of_fold()
     one_of_each = part(train, np.unique(class_codes(train), return_index=True)[1])
     cut = None

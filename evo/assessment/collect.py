@@ -117,11 +117,10 @@ def _of_subsets(
             for each, place in zip(found, places, strict=True)
         ]
         importances = rank_features(np.flatnonzero(chosen), names, losses, judge.design, seen)
-    masks = study.procedure.search.mask_space(seen.X)
     return {
         "supports": supports,
         "feature_names": all_names,
-        "kept": np.flatnonzero(masks.kept[masks.bit_of]),
+        "masks": study.procedure.search.mask_space(seen.X),
         "importances": importances,
         "size_curve": size_curve([each.points for each in found], judge.design, judge.interval),
     }

@@ -16,6 +16,7 @@ from sklearn.base import BaseEstimator
 
 from evo.assessment.association import directions, substitutes
 from evo.assessment.design import Design
+from evo.assessment.intervals import Z
 from evo.assessment.jackknife import deal_blocks
 from evo.assessment.parts import class_codes, part, sample_rows, stack
 from evo.assessment.responses import Responses
@@ -73,9 +74,10 @@ def rank_features(
     for at in columns:
         table = np.array([split.get(at, np.zeros(width))[:width] for split in losses])
         scores = design.combine(table)
-        margin = design.margin(scores)
         frequency = np.mean([at in split for split in losses])
-        rows.append((scores.value, scores.value - margin, scores.value + margin, frequency))
+        margin = design.margin(scores) if frequency else np.nan
+        low, high = scores.value - margin, scores.value + margin
+        rows.append((_shrunk(scores.value, margin), low, high, frequency))
     measures = ["importance", "importance_low", "importance_high", "frequency"]
     parts = [
         pd.DataFrame({"position": columns, "feature": names[columns]}),
@@ -85,6 +87,16 @@ def rank_features(
     ]
     ranked = pd.concat(parts, axis=1).sort_values(["importance", "frequency"], ascending=False)
     return ranked.reset_index(drop=True)
+
+
+def _shrunk(mean: float, margin: float) -> float:
+    """Pull an uncertain mean toward 0.
+
+    The final search also saw the test rows, so it favours features that were lucky on them.
+    """
+    if not margin > 0:
+        return mean
+    return mean * mean**2 / (mean**2 + (margin / Z) ** 2)
 
 
 def _with_columns(X: Any, others: Any, columns: Indices) -> Any:

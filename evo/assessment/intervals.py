@@ -50,7 +50,7 @@ def footing(tested: Data, by_class: bool = False) -> Footing:
     groups = [_effective_count(np.bincount(units[member], weights[member])) for member in members]
     n_classes = len(members)
     n_groups = min(n_classes * stats.hmean(groups), len(np.unique(units)))
-    unmet = max(_unmet_share(n_groups), _unmet_share(min(groups)) / n_classes)
+    unmet = max(unmet_share(n_groups), unmet_share(min(groups)) / n_classes)
     return Footing(n_classes * stats.hmean(rows), unmet)
 
 
@@ -154,6 +154,6 @@ def _effective_count(weights: np.ndarray) -> float:
     return weights.sum() ** 2 / (weights**2).sum()
 
 
-def _unmet_share(n_tested: float) -> float:
+def unmet_share(n_tested: float) -> float:
     """The upper end of Wilson's interval for something that happened in none of n cases."""
     return Z**2 / (n_tested + Z**2)

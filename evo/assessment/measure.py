@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, is_classifier
 from sklearn.linear_model import GammaRegressor, PoissonRegressor, TweedieRegressor
 
 from evo.errors import InputError
+from evo.models import class_weight_for
 from evo.objective.data import Data
 from evo.objective.estimators import last_step
 from evo.objective.quiet import quiet
@@ -49,10 +50,13 @@ class Measure:
         return needs_only_predictions(self.scorer)
 
     @property
-    def weighs_classes_alike(self) -> bool:
-        """Whether a rare class counts for more than its share of the rows."""
-        alike = ("balanced_accuracy", "matthews_corrcoef", *OF_ONE_CLASS)
-        return self.name in alike or self.name.endswith("_macro")
+    def class_weight(self) -> str | None:
+        """What the stock baselines get: "balanced" if a rare class counts as much as another."""
+        return class_weight_for(self.scoring)
+
+    @property
+    def task(self) -> str:
+        return "classification" if self.classifies else "regression"
 
     def __call__(self, model: Any, test: Data) -> float:
         with quiet:  # a small part may lack a class
@@ -94,16 +98,6 @@ def positive_class(y: np.ndarray, given: Any = None) -> Any:
     raise InputError(f"The positive class {given!r} is not one of the classes {labels}.")
 
 
-def main_scoring(search: Any) -> Any:
-    """The scoring that a search chooses by: of several, the one that its `refit` names."""
-    scoring = search.scoring
-    if not isinstance(scoring, Mapping | list | tuple | set):
-        return scoring
-    if search.refit not in scoring:
-        raise InputError(f"With several scorings, refit must name one, not {search.refit!r}.")
-    return scoring[search.refit] if isinstance(scoring, Mapping) else search.refit
-
-
 def _named(scoring: Any) -> tuple[str, Any]:
     if not (callable(scoring) or scoring in metrics.get_scorer_names()):
         raise InputError(
@@ -121,8 +115,11 @@ def _own_scoring(estimator: BaseEstimator) -> tuple[str, Any]:
     if isinstance(model, PoissonRegressor | GammaRegressor | TweedieRegressor):
         power = _DEVIANCE_POWERS.get(type(model)) or model.power
         return "d2", metrics.make_scorer(metrics.d2_tweedie_score, power=power)
-    if getattr(model, "scoring", None) not in (None, "warn"):  # "warn" stands for a default
-        return _named(main_scoring(model))
+    scoring = getattr(model, "scoring", None)
+    if isinstance(scoring, Mapping | list | tuple | set):  # a search scores by the one it refits
+        return _named(scoring[model.refit] if isinstance(scoring, Mapping) else model.refit)
+    if scoring not in (None, "warn"):  # "warn" stands for a default
+        return _named(scoring)
     if getattr(model, "estimator", None) is not None:  # a wrapper, which passes the score on
         return _own_scoring(model.estimator)
     if own is None:

@@ -78,7 +78,7 @@ OF_TWO_CLASSES = {
 OF_MORE_CLASSES = {
     **_ACCURACIES,
     "f1_macro": Metric("Macro F1", partial(metrics.f1_score, average="macro"), "f1_macro"),
-    "roc_auc": Metric("ROC AUC (one against the rest)", _mean_auc, "roc_auc", True),
+    "roc_auc": Metric("ROC AUC", _mean_auc, "roc_auc", True),
     "log_loss": _LOG_LOSS,
 }
 OF_QUANTITIES = {

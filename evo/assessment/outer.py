@@ -5,7 +5,7 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import PredefinedSplit
+from sklearn.model_selection import KFold, PredefinedSplit, StratifiedKFold
 
 from evo.assessment.splits import Holdout, ShuffledFolds, Split, shuffled_order
 from evo.data.copies import keep_copies_together
@@ -63,11 +63,13 @@ def find_ties(data: Data) -> np.ndarray | None:
 def tied_splits(cv: Any, data: Data, seed: int, ties: np.ndarray | None) -> list[Split]:
     """Splits in which no test row has a copy among the training rows.
 
-    evo's own folds keep copies together. A user's splitter keeps its test parts, and the copies
-    leave its training parts.
+    Random folds are drawn with the copies together. Any other splitter keeps its test parts,
+    and their copies leave its training parts.
     """
     if ties is None:
         return make_splits(cv, data, seed)
+    if isinstance(cv, StratifiedKFold) or (isinstance(cv, KFold) and cv.shuffle):
+        cv = ShuffledFolds(cv.n_splits, isinstance(cv, StratifiedKFold))
     if cv is None or isinstance(cv, Integral | ShuffledFolds | Holdout):
         return make_splits(cv, replace(data, groups=ties), seed)
     splits = [(a[~np.isin(ties[a], ties[b])], b) for a, b in make_splits(cv, data, seed)]

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags, indexable
 
-from evo.assessment.measure import OF_ONE_CLASS, Measure, main_scoring, make_measure
+from evo.assessment.measure import OF_ONE_CLASS, Measure, make_measure
 from evo.assessment.outer import OuterSplit, find_ties, listed_splits, tied_splits
 from evo.assessment.parts import column_names, part, stack
 from evo.assessment.splits import Split, restrict
@@ -112,6 +112,7 @@ def make_procedure(
     seed = inputs.draw_seed(copy.deepcopy(search.random_state or 0))
     fitted, X = fit_steps(steps, raw, seed) if steps else ([], raw.X)
     X = as_input(X)
+    search.mask_space(X)  # refuses impossible constraints
     names = output_names(fitted, raw.X, X) if isinstance(search, GeneticSelectorCV) else None
     # The default estimator is settled once, since it depends on the labels that it sees.
     estimator, space = search.resolve(X, raw.y)
@@ -120,8 +121,7 @@ def make_procedure(
     seen = inputs.make_data(estimator, X, raw.y, raw.groups, raw.weights)
     data = replace(seen, X=raw.X)
 
-    scoring = main_scoring(search)
-    measure = make_measure(estimator, scoring, data, positive, sensitivity)
+    measure = make_measure(estimator, search.main_scoring(), data, positive, sensitivity)
     search = copy.copy(search).set_params(estimator=estimator, param_space=space)
     search.set_params(refit=search.refit or True)
     if measure.name in OF_ONE_CLASS and measure.positive not in (None, 1):

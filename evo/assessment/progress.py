@@ -60,7 +60,7 @@ class Signal(NamedTuple):
 
 
 class Board:
-    """The share of the whole time that is over. What jobs really take overrules the guesses."""
+    """The time that the jobs take. What they really take overrules the guesses."""
 
     def __init__(self, folder: Path, guesses: Sequence[Guess]) -> None:
         self._folder, self._guesses = folder, guesses
@@ -73,7 +73,8 @@ class Board:
     def finish(self, job: int) -> None:
         self._finished.add(job)
 
-    def fraction(self) -> float:
+    def seconds(self) -> tuple[float, float]:
+        """The work that is done and the work that is left, summed over the workers."""
         self._read()
         spent = whole = 0.0
         for job, seconds in enumerate(self._expected_seconds()):
@@ -87,7 +88,7 @@ class Board:
                 spent, whole = spent + running, whole + max(seconds, running / NEARLY)
             else:
                 whole += seconds
-        return spent / whole if whole else 0.0
+        return spent, whole - spent
 
     def _read(self) -> None:
         for path in self._folder.iterdir():
@@ -110,13 +111,18 @@ class Board:
 
 @contextmanager
 def watch(guesses: Sequence[Guess], report: Callable[[float], None]) -> Iterator[Board]:
-    """Yield a board, and call `report` from a thread with its fraction, which never falls."""
+    """Yield a board, and call `report` from a thread with the share done, which never falls."""
     stopped = threading.Event()
 
     def relay() -> None:
-        highest = 0.0
+        fraction = counted = 0.0
         while not stopped.wait(INTERVAL):
-            report(highest := max(highest, board.fraction()))
+            spent, left = board.seconds()
+            # New work advances the bar at the pace that would end it with the work. So a wrong
+            # guess, once mended, neither stalls it nor turns it back.
+            if (new := spent - counted) > 0:
+                fraction, counted = fraction + (1 - fraction) * new / (new + left), spent
+            report(round(fraction, 5))
 
     with tempfile.TemporaryDirectory(prefix="evo-", ignore_cleanup_errors=True) as folder:
         board = Board(Path(folder), guesses)

@@ -13,6 +13,7 @@ from sklearn.pipeline import Pipeline
 from evo.assessment.statistics import stability_index
 from evo.objective.data import Data
 from evo.objective.estimators import last_step
+from evo.space import MaskSpace
 
 MOST_SHOWN = 10  # features in a notebook
 _number = "{:.4g}".format
@@ -111,8 +112,9 @@ class Assessment:
         Each split's ``best_params_``.
     supports : ndarray of shape (n_splits, n_features), or None
         Each split's chosen features.
-    feature_names, kept : ndarray or None
-        The names of all features, and the positions of those that every subset had to have.
+    feature_names : ndarray of shape (n_features,), or None
+    masks : MaskSpace or None
+        The constraints on the subsets.
     p_value : float or None
         How often shuffled labels score as high as the first repeat did.
     permutation_scores : ndarray of shape (n_permutations,)
@@ -158,7 +160,7 @@ class Assessment:
     add_final_fit: Callable[[], "Assessment"] | None = field(repr=False)
     supports: np.ndarray | None = field(default=None, repr=False)
     feature_names: np.ndarray | None = field(default=None, repr=False)
-    kept: np.ndarray | None = field(default=None, repr=False)
+    masks: MaskSpace | None = field(default=None, repr=False)
     importances: pd.DataFrame | None = field(default=None, repr=False)
     size_curve: list[dict[str, Any]] | None = field(default=None, repr=False)
 
@@ -201,6 +203,14 @@ class Assessment:
         return last_step(self.search)[1]
 
     @property
+    def final_support(self) -> np.ndarray | None:
+        """Marks the final subset among `feature_names`."""
+        if self.search is None or self.feature_names is None:
+            return None
+        support = self.final_search.support_
+        return np.pad(support, (0, len(self.feature_names) - len(support)))
+
+    @property
     def steps(self) -> list[tuple[str, Any]]:
         """The fitted steps before the final search."""
         return self.search.steps[:-1] if isinstance(self.search, Pipeline) else []
@@ -233,7 +243,9 @@ class Assessment:
     @property
     def stability(self) -> float | None:
         """Nogueira's index of the subsets, without the kept columns; see `stability_index`."""
-        if self.supports is None or self.kept is None:
+        if self.supports is None or self.masks is None:
             return None
-        searched = np.delete(self.supports, self.kept, axis=1)
+        searched = np.delete(
+            self.supports, np.flatnonzero(self.masks.kept[self.masks.bit_of]), axis=1
+        )
         return stability_index(searched) if searched.size else np.nan

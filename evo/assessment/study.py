@@ -126,7 +126,7 @@ class Study:
     def _examine(self, trial: Trial, model: BaseEstimator, steps: Steps) -> Outcome:
         """Test a fitted search, and all that follows from its choice."""
         search = trial.search
-        tests = {SEARCH: [_with_predictions(_test_search(trial, model), trial, model)]}
+        tests = {SEARCH: [with_predictions(_test_search(trial, model), trial, model)]}
         if hasattr(search, "ensemble_"):
             tests[SINGLE_WINNER] = [trial.fit(search.best_estimator_)]
         out_of_time = search.stopped_by_ == "max_time"
@@ -151,7 +151,7 @@ def _test_search(trial: Trial, model: BaseEstimator) -> Tested:
     return trial.test(trial.search, trial.test_X(), support)
 
 
-def _with_predictions(tested: Tested, trial: Trial, model: BaseEstimator) -> Tested:
+def with_predictions(tested: Tested, trial: Trial, model: BaseEstimator) -> Tested:
     """Complete a search's responses, to hold its predictions and any probabilities."""
     X = trial.test_X(getattr(trial.search, "support_", None))
     responses = Responses(model, X, trial.data.classes)

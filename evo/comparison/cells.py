@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 from evo.assessment.calibration import usable_model
 from evo.assessment.procedure import Procedure
 from evo.assessment.progress import Beacon
-from evo.assessment.study import _with_predictions
+from evo.assessment.study import with_predictions
 from evo.assessment.trial import Tested, Trial
 from evo.backends import cpu_time
 from evo.comparison.arena import Arena
@@ -77,7 +77,7 @@ def _run_search(arena: Arena, procedure: Procedure, cell: Cell) -> Tested:
     replace(trial, beacon=cell.beacon).run_search(search)
     tested = trial.test(search, trial.test_X(), getattr(search, "support_", None))
     if arena.design.pooled:  # the folds' responses must be on one scale
-        tested = _with_predictions(tested, trial, usable_model(trial))
+        tested = with_predictions(tested, trial, usable_model(trial))
     if tested.n_features is not None:
         return tested
     return _counted(tested, Pipeline([*steps, (procedure.name, search)]), arena)

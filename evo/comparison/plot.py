@@ -6,8 +6,8 @@ from matplotlib.ticker import MaxNLocator
 
 from evo.comparison.result import Comparison
 from evo.comparison.significance import ALPHA
-from evo.report.findings import scoring_name
 from evo.report.style import BLUE, GREY, ORANGE, label, legend_above, literal, prepare
+from evo.report.words import signed_name
 
 ROW_HEIGHT = 0.5  # the share of a method's row over which its dots spread
 
@@ -42,7 +42,7 @@ def plot_comparison(result: Comparison, ax: Axes | None = None, *, data: str | N
         methods, unit = result.places.loc[data].sort_values(kind="stable").index, "Split"
         scores = result.scores[result.scores["data"] == data]
         values = scores.pivot(index=["repeat", "fold"], columns="method", values="score")
-        scoring = scoring_name(result.scorings[data])
+        scoring = signed_name(result.scorings[data])
         title = f"{scoring[0].upper()}{scoring[1:]} on unseen rows of {label(data)}"
         ax.set_xlabel(title, **literal())
     points, rows = values[methods].to_numpy(), np.arange(len(methods))

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from evo.errors import InputError
-from evo.report.findings import number, scoring_name
 from evo.report.text import printable
+from evo.report.words import number, score, scoring_name, sign_of
 
 Rows = list[list[str]]  # the head, the data sets, and the ranks
 
@@ -66,9 +66,9 @@ def _cell(summary: Summary, data: str, method: str) -> str:
     at, scoring = (data, method), summary.scorings[data]
     if np.isnan(mean := summary.means.at[at]):
         return "failed" if summary.failed.at[at] else "undefined"
-    text = number(mean, scoring)
+    text = score(mean, scoring)
     if np.isfinite(deviation := summary.deviations.at[at]):
-        text += f" ± {number(deviation, scoring)}"
+        text += f" ± {number(deviation, sign_of(scoring) < 0)}"
     if np.isfinite(size := summary.sizes.at[at]):
         text += f" ({round(size, 1 if size < 10 else 0):,g})"
     return f"{text} †" if summary.failed.at[at] else text

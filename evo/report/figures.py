@@ -2,17 +2,25 @@
 
 import io
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
+from typing import Any
 
 from matplotlib import style
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from evo.assessment import Assessment
 from evo.report import plots
+from evo.report.plots.classes import has_probabilities
+from evo.report.spectra import is_spectrum
+from evo.space import ParamSpace
 
 WIDE, NARROW = 7.0, 3.5  # inches: a journal's page and column
+SQUARE = 3.35  # the height of a narrow figure with square axes
+Figures = Iterator[tuple[str, Figure]]
 _STYLE = {
     "font.size": 8.5,
     "legend.fontsize": 7.5,
@@ -30,25 +38,78 @@ class Picture:
 
 def draw_run(result: Assessment) -> dict[str, Picture]:
     """Name -> picture. Those of settings are named param_<setting>."""
-    search, height = result.search, 0.9 + 0.35 * len(result.baselines)
-    pictures = {
-        "baselines": _draw(partial(plots.plot_baselines, result), WIDE, height),
-        "fitness": _draw(partial(plots.plot_fitness, search)),
-    }
-    if result.supports is not None:
-        pictures["sizes"] = _draw(partial(plots.plot_sizes, search))
-        pictures["frequency"] = _draw(partial(plots.plot_frequency, result), WIDE)
-    for name in search.best_params_:
-        pictures[f"param_{name}"] = _draw(partial(plots.plot_parameter, search, name))
-    return pictures
-
-
-def _draw(plot: Callable, width: float = NARROW, height: float = 2.9) -> Picture:
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's fonts draw it
-        figure = Figure((width, height), layout="constrained")
-        ax = plot(figure.add_subplot())
-        if n_bars := len(ax.patches):
-            figure.set_figheight(0.9 + 0.17 * max(n_bars, 5))
-        figure.savefig(text := io.StringIO(), format="svg", metadata={"Date": None})
-    return Picture(text.getvalue(), width == WIDE)
+        figures = chain(_of_scores(result), _of_features(result), _of_search(result.final_search))
+        return {name: _picture(figure) for name, figure in figures}
+
+
+def _of_scores(result: Assessment) -> Figures:
+    if result.baselines:
+        height = 0.9 + 0.3 * len(result.baselines)
+        yield "baselines", _draw(plots.plot_baselines, result, WIDE, height)
+    if "rmse" in result.metrics:
+        yield "predictions", _draw(plots.plot_predictions, result, height=SQUARE)
+        yield "residuals", _draw(plots.plot_residuals, result, height=SQUARE)
+    if has_probabilities(result):
+        yield "roc", _draw(plots.plot_roc, result, height=SQUARE)
+        yield "precision_recall", _draw(plots.plot_precision_recall, result, height=SQUARE)
+        yield "calibration", _draw(plots.plot_calibration, result, height=SQUARE)
+    if result.data.classes is not None:
+        yield "confusion", _draw(plots.plot_confusion, result, height=SQUARE)
+
+
+def _of_features(result: Assessment) -> Figures:
+    if result.supports is None:
+        return
+    if result.size_curve:
+        yield "size_curve", _draw(plots.plot_size_curve, result, WIDE)
+    if result.importances is not None and result.importances["frequency"].any():
+        yield "importances", _as_tall_as_its_rows(_draw(plots.plot_importances, result, WIDE))
+    if is_spectrum(result):
+        yield "spectrum", _spectrum(result)
+        yield "frequency", _draw(plots.plot_frequency, result, WIDE, 2.2)
+    else:
+        bars = partial(plots.plot_frequency, along_axis=False)
+        yield "frequency", _as_tall_as_its_rows(_draw(bars, result, WIDE))
+
+
+def _of_search(search: Any) -> Figures:
+    yield "fitness", _draw(plots.plot_fitness, search)
+    if hasattr(search, "support_"):
+        yield "sizes", _draw(plots.plot_sizes, search)
+    unused = ParamSpace(search.param_space).unused(search.best_params_)
+    for name in search.best_params_:
+        if name not in unused:
+            yield f"param_{name}", _draw(partial(plots.plot_parameter, name=name), search)
+
+
+def _spectrum(result: Assessment) -> Figure:
+    """The spectra as given and, below, as the search saw them."""
+    if not result.steps or result.data.X.shape != result.seen.X.shape:
+        return _draw(plots.plot_spectrum, result, WIDE)
+    figure = Figure((WIDE, 4.0), layout="constrained")
+    above, below = figure.subplots(2, sharex=True)
+    plots.plot_spectrum(result, above).set_xlabel("")
+    if legend := plots.plot_spectrum(result, below, preprocessed=True).get_legend():
+        legend.remove()
+    figure.align_ylabels()
+    return figure
+
+
+def _draw(
+    plot: Callable[..., Axes], subject: Any, width: float = NARROW, height: float = 2.9
+) -> Figure:
+    figure = Figure((width, height), layout="constrained")
+    plot(subject, ax=figure.add_subplot())
+    return figure
+
+
+def _as_tall_as_its_rows(figure: Figure) -> Figure:
+    figure.set_figheight(0.8 + 0.16 * max(len(figure.axes[0].get_yticks()), 4))
+    return figure
+
+
+def _picture(figure: Figure) -> Picture:
+    figure.savefig(text := io.StringIO(), format="svg", metadata={"Date": None})
+    return Picture(text.getvalue(), figure.get_figwidth() == WIDE)

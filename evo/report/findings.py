@@ -1,31 +1,92 @@
-"""A run's summary in words, for the terminal and the report alike."""
+"""A run's summary in words, for the terminal and the report alike.
+
+Runs of the first release lack the later keys, so those are read with ``get``.
+"""
+
+from typing import Any
 
 from evo.assessment.baselines import BASELINES
+from evo.assessment.metrics import LABELS
+from evo.assessment.result import read_verdict
 from evo.report.summary import Summary
+from evo.report.words import (
+    counted,
+    heading,
+    lead,
+    number,
+    score,
+    score_span,
+    scoring_name,
+    series,
+    span,
+)
 
-METHOD_NAMES = {"chance": "chance"} | {name: rival.label for name, rival in BASELINES.items()}
+__all__ = ["findings", "scoring_name", "series"]
+
 MOST_NAMES = 40
-_SCORING_NAMES = {"r2": "R²", "roc_auc": "ROC AUC", "f1": "F1", "f1_macro": "macro F1"}
+IN_UNITS = ("rmse", "mae", "bias")
+_HEADLINE_METRICS = ("roc_auc", "sensitivity", "specificity", "r2", "rmse", "mae")
 
 
-def scoring_name(scoring: str) -> str:
-    return _SCORING_NAMES.get(scoring) or scoring.replace("neg_", "negated ").replace("_", " ")
+def findings(summary: Summary) -> list[tuple[str, str]]:
+    """(heading, text) lines, the outer score first."""
+    scoring = summary["scoring"]
+    outer = f"{score(summary['outer_score'], scoring)} {scoring_name(scoring)} on unseen rows"
+    interval = f"95% interval {score_span(summary['outer_interval'], scoring)}"
+    lines = [("Outer score", f"{outer} ({interval}; {outer_design(summary)})")]
+    if summary.get("split_by", "rows") != "rows" and summary.get("split_reason"):
+        lines.append(("Split", summary["split_reason"]))
+    lines.append(("Verdict", " ".join(verdict(summary))))
+    for name, baseline in summary["baselines"].items():
+        lines.append((f"  {heading(method_name(name, baseline))}", _against(baseline, scoring)))
+    if single := summary.get("single_winner"):
+        committee = f"a committee of {summary['n_members']}"
+        lines.append(("Single winner", f"{_against(single, scoring)}. The search is {committee}."))
+    if summary["p_value"] is not None:
+        shuffles = summary.get("n_permutations") or summary["settings"]["permutations"]
+        lines.append(("Permutation test", f"p = {summary['p_value']:.3g} ({shuffles:,} shuffles)"))
+    if metrics := summary.get("metrics"):
+        shown = [name for name in _HEADLINE_METRICS if name in metrics and name != scoring]
+        texts = [f"{LABELS[name]} {number(metrics[name], name in IN_UNITS)}" for name in shown]
+        lines += [("Metrics", ", ".join(texts))] * bool(texts)
+    if summary.get("positive") is not None:
+        lines.append(("Positive class", f"{summary['positive']}{threshold_note(summary)}"))
+    lines += _of_the_model(summary)
+    own = f"{score(summary['search_score'], scoring)}, after {summary['n_evaluations']:,}"
+    lines.append(("Search score", f"{own} candidates. It is optimistic: do not report it."))
+    return lines + [("Warning", text) for text in summary["warnings"]]
 
 
-def method_label(name: str) -> str:
-    return METHOD_NAMES[name].removeprefix("the ").capitalize()
+def verdict(summary: Summary) -> list[str]:
+    """Sentences that set the search against chance, and against the strongest baseline."""
+    rivals, sentences = dict(summary["baselines"]), []
+    if chance := rivals.pop("chance", None):
+        if None in chance["interval"]:
+            return ["Too few rows or groups were tested to tell whether this beats chance."]
+        beaten = chance["verdict"] == "better"
+        doubt = "Not shown to beat chance: do not rely on this result."
+        sentences.append("Better than chance." if beaten else doubt)
+    rivals = {name: rival for name, rival in rivals.items() if rival["score"] is not None}
+    if not rivals:
+        return sentences
+    name, strongest = max(rivals.items(), key=lambda item: item[1]["score"])
+    named = f"the strongest baseline, {method_name(name, strongest)}"
+    if strongest["verdict"] != "unclear":
+        return [*sentences, f"{strongest['verdict'].capitalize()} than {named}."]
+    if strongest.get("about_equal"):
+        return [*sentences, f"About equal to {named}."]
+    lean = reading(strongest).partition(", ")[2]
+    ending = f"; the search {lean}." if lean else "."
+    return [*sentences, f"Too few rows to tell it from {named}{ending}"]
 
 
-def number(value: float | None, scoring: str = "", sign: str = "") -> str:
-    """Errors are in the target's units, so they keep digits where other scores keep decimals."""
-    precision = ".4g" if scoring.startswith("neg_") else ".3f"
-    return "undefined" if value is None else format(value, f"{sign}z{precision}")
+def reading(baseline: dict[str, Any]) -> str:
+    about_equal = baseline.get("about_equal", False)
+    return read_verdict(baseline["verdict"], about_equal, baseline["difference"] or 0)
 
 
-def span(interval: list[float | None], scoring: str, sign: str = "") -> str:
-    if None in interval:
-        return "unknown"
-    return " to ".join(number(end, scoring, sign) for end in interval)
+def method_name(name: str, baseline: dict[str, Any]) -> str:
+    return baseline.get("label") or (BASELINES[name].label if name in BASELINES else name)
 
 
 def chosen_settings(summary: Summary) -> dict[str, str]:
@@ -37,75 +98,54 @@ def chosen_settings(summary: Summary) -> dict[str, str]:
     }
 
 
-def series(items: list[str], last: str = "and") -> str:
-    return f" {last} ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
-
-
 def outer_design(summary: Summary) -> str:
     """Which rows the outer score comes from."""
-    settings, rows = summary["settings"], f"{summary['n_test_rows']:,}"
-    ordered, repeats = settings["time_ordered"], settings["repeats"]
+    settings, rows = summary.get("settings", {}), f"{summary['n_test_rows']:,}"
+    ordered = summary.get("split_by") == "time" or bool(settings.get("time_ordered"))
+    repeats = summary.get("n_repeats") or settings["repeats"]
     again = f", repeated with {repeats} seeds" * (repeats > 1)
-    if settings["test"]:
-        return f"the {rows} rows of a separate test file{again}"
-    if settings["holdout"]:
-        part = f"{settings['holdout'] * 100:g}% of the data"
-        return f"the last {part}{again}" if ordered else f"a random {part}, held out{again}"
     n_folds = len(summary["outer_scores"]) // repeats
+    if settings.get("test"):
+        return f"the {rows} rows of a separate test file{again}"
+    if n_folds == 1:
+        return f"the last {rows} rows{again}" if ordered else f"{rows} held-out rows{again}"
     return f"{n_folds} outer folds{' in time order' * ordered}{again}"
 
 
-def verdict(summary: Summary) -> list[str]:
-    """Sentences that say which baselines the search beats, and which do as well."""
-    baselines = summary["baselines"]
-    if None in baselines["chance"]["interval"]:
-        return ["Too few rows or groups were tested to tell whether this beats chance."]
-    by_verdict = {
-        kind: [METHOD_NAMES[name] for name, b in baselines.items() if b["verdict"] == kind]
-        for kind in ("better", "worse", "unclear")
-    }
-    sentences = []
-    if baselines["chance"]["verdict"] != "better":
-        by_verdict[baselines["chance"]["verdict"]].remove("chance")
-        sentences.append("Not shown to beat chance: do not rely on this result.")
-    if by_verdict["better"]:
-        sentences.append(f"Better than {series(by_verdict['better'])}.")
-    if by_verdict["worse"]:
-        sentences.append(f"Worse than {series(by_verdict['worse'])}.")
-    if tied := by_verdict["unclear"]:
-        plural = len(tied) > 1 or tied[0].endswith("s")
-        sentence = f"{series(tied)} {'do' if plural else 'does'} as well, within the uncertainty."
-        sentences.append(sentence[0].upper() + sentence[1:])
-    return sentences
+def threshold_note(summary: Summary) -> str:
+    if not summary.get("sensitivity_sought"):
+        return ""
+    sought = f"set for a sensitivity of {summary['sensitivity_sought']:g}"
+    return f", from a probability of {summary['threshold']:.3g} ({sought})"
 
 
-def findings(summary: Summary) -> list[tuple[str, str]]:
-    """(heading, text) lines, the outer score first."""
-    scoring, selected = summary["scoring"], summary["selected"]
-    score = f"{number(summary['outer_score'], scoring)} {scoring_name(scoring)} on unseen rows"
-    interval = f"95% interval {span(summary['outer_interval'], scoring)}"
-    lines = [("Outer score", f"{score} ({interval}; {outer_design(summary)})")]
-    lines.append(("Verdict", " ".join(verdict(summary))))
-    for name, baseline in summary["baselines"].items():
-        sized = name in ("tree_filter", "tuning_alone")
-        size = f" with {baseline['n_features']:,.0f} features" if sized else ""
-        lead = number(baseline["difference"], scoring, "+")
-        lead += f" ({span(baseline['interval'], scoring, '+')})"
-        text = f"{number(baseline['score'], scoring)}{size}; the search's difference is {lead}"
-        lines.append((f"  {method_label(name)}", text))
-    if summary["p_value"] is not None:
-        shuffles = summary["settings"]["permutations"]
-        lines.append(("Permutation test", f"p = {summary['p_value']:.3g} ({shuffles:,} shuffles)"))
+def metric_text(summary: Summary, name: str) -> tuple[str, str, str]:
+    """A metric's label, value and interval."""
+    value, interval = summary["metrics"][name], summary["metric_intervals"][name]
+    return LABELS[name], number(value, name in IN_UNITS), span(interval, name in IN_UNITS)
+
+
+def _against(baseline: dict[str, Any], scoring: str) -> str:
+    size = f" with {counted(baseline['n_features'], 'feature')}" if baseline["n_features"] else ""
+    ahead = lead(baseline["difference"], baseline["interval"], scoring)
+    return f"{score(baseline['score'], scoring)}{size}; lead {ahead}: {reading(baseline)}"
+
+
+def _of_the_model(summary: Summary) -> list[tuple[str, str]]:
+    lines = []
     if summary["outer_sizes"]:
         names = summary["selected_ranges"]
         rest = " and more (see selected.csv)" * (len(names) > MOST_NAMES)
-        count = f"{len(selected):,} of {summary['n_features']:,}"
+        count = f"{len(summary['selected']):,} of {summary['n_features']:,}"
         lines.append(("Selected", f"{count}: {', '.join(names[:MOST_NAMES])}{rest}"))
+    if curve := summary.get("size_curve"):
+        points = [f"{p['n_features']:,}: {score(p['score'], summary['scoring'])}" for p in curve]
+        lines.append(("Score by size", ", ".join(points)))
     if summary["stability"] is not None:
         scale = "1: each outer split chose the same features; 0: unrelated ones"
         lines.append(("Stability", f"{summary['stability']:z.2f} ({scale})"))
+    if summary.get("model"):
+        lines.append(("Model", summary["model"]))
     if params := chosen_settings(summary):
         lines.append(("Settings", ", ".join(f"{name}={value}" for name, value in params.items())))
-    own = f"{number(summary['search_score'], scoring)}, after {summary['n_evaluations']:,}"
-    lines.append(("Search score", f"{own} candidates. It is optimistic: do not report it."))
-    return lines + [("Warning", text) for text in summary["warnings"]]
+    return lines

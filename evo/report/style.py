@@ -4,12 +4,14 @@ import functools
 from typing import Any
 
 from matplotlib import font_manager, rcParams
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from evo.report.text import printable
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREY = "#0072B2", "#D55E00", "#8C8C8C"
+PALETTE = (BLUE, ORANGE, "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 _EAST_ASIAN_FONTS = (
     "Noto Sans CJK SC",
     "Noto Sans CJK JP",
@@ -20,6 +22,8 @@ _EAST_ASIAN_FONTS = (
     "Arial Unicode MS",
 )
 LONGEST_LABEL = 32
+DOTS: dict[str, Any] = {"s": 12, "color": GREY, "alpha": 0.55, "linewidths": 0}
+GUIDE: dict[str, Any] = {"color": "#444444", "linewidth": 0.8, "linestyle": (0, (4, 3))}
 
 
 def prepare(ax: Axes | None) -> Axes:
@@ -43,10 +47,18 @@ def literal() -> dict[str, Any]:
     return {"parse_math": False, "usetex": False, "fontfamily": families}
 
 
-def legend_above(ax: Axes) -> None:
+def legend_above(ax: Axes, n_columns: int = 3) -> None:
     """Above the axes, where it can hide no data."""
     place: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.3}
-    ax.legend(**place, ncols=3, frameon=False, columnspacing=1.2, handletextpad=0.4)
+    ax.legend(**place, ncols=n_columns, frameon=False, columnspacing=1.2, handletextpad=0.4)
+
+
+def legend_inside(ax: Axes, entries: list[tuple[Artist, str]], place: Any) -> None:
+    """A legend whose entries may hold users' text."""
+    artists, texts = [artist for artist, _ in entries], [text for _, text in entries]
+    legend = ax.legend(artists, texts, loc=place, frameon=False, handlelength=1.4)
+    for text in legend.get_texts():
+        text.set(**literal())
 
 
 @functools.cache

@@ -9,9 +9,13 @@ from typing import Any
 import numpy as np
 
 from evo import __version__
-from evo.assessment import Assessment
-from evo.models import plain_model, reported_settings
+from evo.assessment import Assessment, Baseline
+from evo.assessment.parts import column_names
+from evo.models import describe_model, plain_model, reported_settings
+from evo.objective.estimators import last_step
+from evo.objective.tables import steps_before_model
 from evo.report.spectra import chosen_runs
+from evo.space import ParamSpace
 
 Summary = dict[str, Any]
 LIBRARIES = ("scikit-learn", "numpy", "scipy", "pandas", "numba", "deap", "skops")
@@ -23,61 +27,81 @@ def library_versions() -> dict[str, str]:
 
 
 def summarise(result: Assessment) -> dict[str, Any]:
-    search = result.search
-    names, model = search.feature_names_in_, plain_model(search.best_estimator_)
-    support = getattr(search, "support_", np.ones(len(names), bool))
-    baselines = {
-        name: {
-            "score": baseline.score,
-            "difference": baseline.difference,
-            "interval": baseline.interval,
-            "verdict": baseline.verdict,
-            "n_features": baseline.n_features,
-            "scores": baseline.scores,
-        }
-        for name, baseline in result.baselines.items()
+    """Of an assessment that has its final fit."""
+    return _plain(_of_the_scores(result) | _of_the_subset(result) | _of_the_model(result))
+
+
+def _of_the_scores(result: Assessment) -> dict[str, Any]:
+    tested = result.predictions.drop_duplicates("row")["actual"]
+    classifies = result.data.classes is not None
+    return {
+        "outer_score": result.score,
+        "outer_interval": result.interval,
+        "outer_scores": result.scores,
+        "scoring": result.scoring,
+        "pooled": result.pooled,
+        "baselines": {name: _baseline(each) for name, each in result.baselines.items()},
+        "single_winner": result.single_winner and _baseline(result.single_winner),
+        "p_value": result.p_value,
+        "positive": result.positive,
+        "sensitivity_sought": result.sensitivity,
+        "metrics": result.metrics,
+        "metric_intervals": result.metric_intervals,
+        "recall": result.recall,
+        "tested_classes": tested.value_counts().sort_index().to_dict() if classifies else None,
+        "gap": result.gap,
+        "n_test_rows": len(tested),
+        "n_repeats": result.predictions["repeat"].nunique(),
+        "n_permutations": len(result.permutation_scores),
     }
-    return _plain(
-        {
-            "outer_score": result.score,
-            "outer_interval": result.interval,
-            "outer_scores": result.scores,
-            "scoring": result.scoring,
-            "baselines": baselines,
-            "p_value": result.p_value,
-            "recall": result.recall,
-            "selected": names[support],
-            "selected_ranges": [text for text, _ in chosen_runs(names, support)],
-            "outer_sizes": None if result.supports is None else result.supports.sum(axis=1),
-            "stability": result.stability,
-            "best_params": reported_settings(search.best_estimator_, search.best_params_),
-            "unused_params": _unused(search.param_space, search.best_params_),
-            "search_score": search.best_score_,
-            "gap": result.gap,
-            "n_evaluations": search.n_evaluations_,
-            "n_generations": search.history_[-1]["gen"],
-            "n_inner_splits": search.n_splits_,
-            "n_test_rows": result.predictions["row"].nunique(),
-            "evaluator": search.evaluator_,
-            "estimator": _describe(model),
-        }
-    )
 
 
-def _unused(space: dict[str, Any], params: dict[str, Any]) -> list[str]:
-    """The settings without effect, such as a learning rate beside the L-BFGS solver."""
-    return [
-        name
-        for name, dimension in space.items()
-        if any(params[other] not in values for other, values in dimension.only_if.items())
-    ]
+def _baseline(baseline: Baseline) -> dict[str, Any]:
+    keys = "label", "score", "difference", "interval", "verdict", "about_equal", "n_features"
+    return {key: getattr(baseline, key) for key in (*keys, "scores")}
 
 
-def _describe(pipeline: Any) -> str:
+def _of_the_subset(result: Assessment) -> dict[str, Any]:
+    names, support = result.feature_names, result.final_support
+    if names is None or support is None:
+        is_table = len(getattr(result.data.X, "shape", ())) == 2
+        names = column_names(result.data.X) if is_table else np.empty(0)
+        support = np.ones(len(names), bool)
+    return {
+        "selected": names[support],
+        "selected_ranges": [text for text, _ in chosen_runs(names, support)],
+        "outer_sizes": None if result.supports is None else result.supports.sum(axis=1),
+        "stability": result.stability,
+        "size_curve": result.size_curve,
+    }
+
+
+def _of_the_model(result: Assessment) -> dict[str, Any]:
+    search = result.final_search
+    winner, committee = search.best_estimator_, getattr(search, "ensemble_", None)
+    return {
+        "model": describe_model(winner),
+        "estimator": _describe([*(step for _, step in result.steps), winner]),
+        "best_params": reported_settings(winner, search.best_params_),
+        "unused_params": ParamSpace(search.param_space).unused(search.best_params_),
+        "n_members": 1 if committee is None else len(committee.estimators_),
+        "threshold": None if result.positive is None else getattr(result.model, "threshold", 0.5),
+        "search_score": search.best_score_,
+        "n_evaluations": search.n_evaluations_,
+        "n_generations": search.history_[-1]["gen"],
+        "n_inner_splits": search.n_splits_,
+        "evaluator": search.evaluator_,
+    }
+
+
+def _describe(steps: list[Any]) -> str:
     """Such as "StandardScaler, SVC(C=2.0)"."""
-    *preparation, model = [step for _, step in pipeline.steps]
-    text = re.sub(r"\d+\.\d{6,}(e-?\d+)?", lambda number: f"{float(number[0]):.3g}", repr(model))
-    return ", ".join([*(type(step).__name__ for step in preparation), " ".join(text.split())])
+    *before, winner = steps
+    winner = plain_model(winner)
+    preparation = [step for step in [*before, *steps_before_model(winner)] if hasattr(step, "fit")]
+    model = " ".join(repr(last_step(winner)[1]).split())
+    model = re.sub(r"\d+\.\d{6,}(e-?\d+)?", lambda number: f"{float(number[0]):.3g}", model)
+    return ", ".join([*(type(step).__name__ for step in preparation), model])
 
 
 def _plain(value: Any) -> Any:

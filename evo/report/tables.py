@@ -22,7 +22,7 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
 
 def run_tables(result: Assessment, source_rows: np.ndarray) -> dict[str, pd.DataFrame]:
     """File name -> table. `source_rows` gives each assessed row's position in its file."""
-    search, predictions = result.search, result.predictions
+    search, predictions = result.final_search, result.predictions
     tables = {
         "candidates.csv": _candidates(search.cv_results_),
         "predictions.csv": predictions.assign(row=source_rows[predictions["row"]]),
@@ -30,9 +30,20 @@ def run_tables(result: Assessment, source_rows: np.ndarray) -> dict[str, pd.Data
     if result.supports is not None:
         features = pd.DataFrame({"feature": result.feature_names, "frequency": result.frequency})
         tables["frequency.csv"] = features = features.reset_index(names="position")
-        tables["selected.csv"] = features[search.support_]
+        tables["selected.csv"] = _selected(features[result.final_support], result.importances)
         tables["front.csv"] = _front(search, features["feature"].to_numpy())
     return tables
+
+
+def _selected(features: pd.DataFrame, importances: pd.DataFrame | None) -> pd.DataFrame:
+    """In the order of the data's columns, each with its rank."""
+    if importances is None:
+        return features
+    ranked = importances.drop(columns=["feature", "frequency"]).assign(
+        substitutes=["; ".join(map(str, names)) for names in importances["substitutes"]]
+    )
+    ranked.insert(1, "rank", range(1, len(ranked) + 1))
+    return features.merge(ranked, on="position")
 
 
 def _front(search: Any, names: np.ndarray) -> pd.DataFrame:

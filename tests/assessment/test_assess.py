@@ -27,10 +27,11 @@ from evo.assessment import OrderedSplit, running
 from evo.errors import InputError
 
 WINE = load_wine(return_X_y=True)
+QUICK = {"param_space": {}, "max_evaluations": 30, "random_state": 0}
 
 
 def selector(estimator=None, **settings):
-    return GeneticSelectorCV(estimator, **{"max_evaluations": 30, "random_state": 0} | settings)
+    return GeneticSelectorCV(estimator, **QUICK | settings)
 
 
 def tuner(**settings):

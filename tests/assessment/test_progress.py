@@ -23,7 +23,7 @@ def test_a_baselines_measured_time_overrules_the_guess(tmp_path, monkeypatch):
     with (beacon := board.beacon(1)):
         clock.now = 45
         beacon(SimpleNamespace(fraction=0.5))
-        assert board.fraction() == pytest.approx(45 / 120, abs=0.02)
+        assert board.seconds() == pytest.approx((45, 75), rel=0.05)
 
 
 def test_under_a_time_limit_the_searches_count_before_they_report(tmp_path, monkeypatch):
@@ -33,7 +33,7 @@ def test_under_a_time_limit_the_searches_count_before_they_report(tmp_path, monk
         clock.now = 1
     with board.beacon(1):
         clock.now = 20
-        assert board.fraction() == pytest.approx(20 / 202)
+        assert board.seconds() == pytest.approx((20, 182))
 
 
 def test_jobs_on_other_hosts_count_when_they_end():

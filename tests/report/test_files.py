@@ -2,9 +2,7 @@ import io
 
 import numpy as np
 import pandas as pd
-import pytest
 
-from evo.report.findings import verdict
 from evo.report.spectra import chosen_runs
 from evo.report.tables import csv_bytes
 
@@ -26,17 +24,3 @@ def test_neighbours_on_a_scale_are_named_as_a_range():
     assert ranges == ["900 nm to 904 nm", "914 nm", "916 nm", "992 nm to 998 nm"]
     genes = np.array([f"gene{n * 7 % 50}" for n in range(50)])
     assert [text for text, _ in chosen_runs(genes, support)] == list(genes[support])
-
-
-@pytest.mark.parametrize(
-    ("verdicts", "expected"),
-    [
-        ("better unclear worse", "Better than chance. Worse than the tree filter. All features do"),
-        ("unclear better unclear", "Not shown to beat chance"),
-        ("better better unclear", "Better than chance and all features. The tree filter does as"),
-    ],
-)
-def test_the_verdict_names_what_does_as_well(verdicts, expected):
-    names = zip(["chance", "all_features", "tree_filter"], verdicts.split(), strict=True)
-    summary = {"baselines": {name: {"verdict": kind, "interval": [0, 1]} for name, kind in names}}
-    assert " ".join(verdict(summary)).startswith(expected)

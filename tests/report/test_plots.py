@@ -2,14 +2,22 @@ import io
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
-from sklearn.datasets import load_wine
+from sklearn import metrics
+from sklearn.calibration import calibration_curve
+from sklearn.datasets import load_breast_cancer, load_wine
+from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from evo import Categorical, GeneticSelectorCV, Integer, assess
 from evo.errors import InputError
 from evo.report import plots
+from evo.report.ranking import ranked_features
+from evo.report.spectra import is_spectrum
 
 
 @pytest.fixture(scope="module")
@@ -78,3 +86,62 @@ def test_odd_names_render_on_new_axes_without_a_screen(result, monkeypatch):
     ax = plots.plot_frequency(odd)
     ax.figure.savefig(io.BytesIO(), format="png")
     assert [t.get_text() for t in ax.get_yticklabels()][:3] == ["$x_$", r"$\nosuch$", r"a\x00b"]
+
+
+@pytest.fixture(scope="module")
+def two_classes():
+    X, y = load_breast_cancer(return_X_y=True)
+    search = GeneticSelectorCV(RidgeClassifier(), max_features=2, max_evaluations=4, cv=2)
+    return assess(search, X, np.array(["$_ill", "well"])[y], cv=2, baselines=False)
+
+
+def test_the_curves_are_scikit_learns_on_the_stored_predictions(two_classes):
+    table = two_classes.predictions
+    ill, shares = table["actual"] == "$_ill", table["p_$_ill"]
+    for plot, expected in (
+        (plots.plot_roc, metrics.roc_curve(ill, shares)[:2]),
+        (plots.plot_precision_recall, metrics.precision_recall_curve(ill, shares)[1::-1]),
+        (plots.plot_calibration, calibration_curve(ill, shares, n_bins=10)[::-1]),
+    ):
+        ax = plot(two_classes, Figure().add_subplot())
+        np.testing.assert_allclose(ax.lines[0].get_data(), expected)
+    legend = plots.plot_roc(two_classes, Figure().add_subplot()).get_legend()
+    assert legend.texts[0].get_text() == f"$_ill, AUC {metrics.roc_auc_score(ill, shares):.3f}"
+
+
+def test_the_confusion_matrix_is_scikit_learns(result, ax):
+    drawn = np.zeros((3, 3))
+    for text in plots.plot_confusion(result, ax).texts:
+        drawn[text.get_position()[::-1]] = int(text.get_text())
+    table = result.predictions
+    assert (drawn == metrics.confusion_matrix(table["actual"], table["predicted"])).all()
+    with pytest.raises(InputError, match="quantity"):
+        plots.plot_residuals(result)
+
+
+def test_the_size_curve_and_the_importances_are_drawn_as_they_are(result):
+    ax = plots.plot_size_curve(result, Figure().add_subplot())
+    for line, key in zip(ax.lines, ["score", "filter_score"], strict=False):
+        assert line.get_xydata().tolist() == [[p["n_features"], p[key]] for p in result.size_curve]
+    ax = plots.plot_importances(result, Figure().add_subplot())
+    tested = result.importances.query("frequency > 0")
+    assert [tick.get_text() for tick in ax.get_yticklabels()] == list(tested["feature"])
+    assert list(ax.lines[1].get_xdata()) == list(tested["importance"])
+
+
+def test_chosen_bands_lie_over_the_mean_spectrum(ax):
+    X = np.random.default_rng(0).normal(size=(40, 60)).cumsum(axis=1)
+    X = pd.DataFrame(X, columns=[f"{900 + 2 * n} nm" for n in range(60)])
+    bands = {"feature_groups": np.arange(60) // 10, "max_features": 10}
+    search = GeneticSelectorCV(Ridge(), cv=2, **bands)
+    y = X["958 nm"] - X["940 nm"]
+    result = assess(
+        make_pipeline(StandardScaler(), search), X, y, cv=2, refit=True, baselines=False
+    )
+    assert is_spectrum(result)
+    plots.plot_spectrum(result, ax)
+    assert list(ax.lines[0].get_ydata()) == pytest.approx(list(X.mean()))
+    assert [(band.get_x(), band.get_width()) for band in ax.patches] == [(939, 20)]
+    assert list(ranked_features(result)["feature"]) == ["940 nm to 958 nm"]
+    residuals = plots.plot_residuals(result, Figure().add_subplot()).lines[0].get_ydata()
+    assert list(residuals) == pytest.approx(list(y - result.predictions["predicted"]))

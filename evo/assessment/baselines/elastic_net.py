@@ -27,9 +27,8 @@ MOST_ROWS = 20_000
 
 def elastic_net(trial: Trial) -> Tested:
     kind = NetRegressor if trial.data.classes is None else NetClassifier
-    task = "regression" if trial.data.classes is None else "classification"
-    steps = make_pipeline(*preprocessing_for(trial.data.X, task))
-    net = kind(steps, trial.masks, trial.measure.weighs_classes_alike)
+    steps = make_pipeline(*preprocessing_for(trial.data.X, trial.measure.task))
+    net = kind(steps, trial.masks, bool(trial.measure.class_weight))
     with quiet:
         net.n_penalties = _best_length(net, trial.on_sample())
     return trial.on_sample(MOST_ROWS).fit(net)
@@ -83,7 +82,8 @@ class Net(BaseEstimator):
 
     def _start(self, X: Any, y: np.ndarray, weights: np.ndarray | None) -> Iterator[Any]:
         """Fit the steps, and give the path of solutions."""
-        self.steps_ = clone(self.steps).fit(_bare(X))
+        self.steps_ = clone(self.steps)
+        prepared = self.steps_.fit_transform(_bare(X), y)
         self._bit_of = self.masks.bit_of[origins_of(self.steps_, X.shape[1])]
         kept = self.masks.kept[self._bit_of]
         self._stretch = np.where(kept, KEPT_SCALE, 1.0)
@@ -96,7 +96,7 @@ class Net(BaseEstimator):
             return self.masks.size(self._bits(coef)) <= self.masks.max_features
 
         Y, weights = self._targets(y, weights)
-        return penalty_path(self._numbers(X), Y, weights, is_classifier(self), kept, fits)
+        return penalty_path(self._stretched(prepared), Y, weights, is_classifier(self), kept, fits)
 
     def _bits(self, coef: np.ndarray) -> np.ndarray:
         bits = self.masks.kept.copy()
@@ -104,7 +104,9 @@ class Net(BaseEstimator):
         return bits
 
     def _numbers(self, X: Any) -> Any:
-        Z = self.steps_.transform(_bare(X))
+        return self._stretched(self.steps_.transform(_bare(X)))
+
+    def _stretched(self, Z: Any) -> Any:
         if sparse.issparse(Z):
             return sparse.csc_array(sparse.csc_array(Z) * self._stretch)
         return np.asfortranarray(Z) * self._stretch

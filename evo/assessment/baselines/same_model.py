@@ -8,7 +8,9 @@ from sklearn.base import clone
 
 from evo.assessment.trial import Tested, Trial
 from evo.engine.toolboxes import random_toolbox
-from evo.models import RECIPES, recipe_of
+from evo.models import recipe_of
+from evo.objective.column_lists import follow_subset
+from evo.objective.data import take
 from evo.objective.estimators import configured
 from evo.search.tuner import GeneticSearchCV
 
@@ -28,7 +30,7 @@ _SHARED = (
 
 def chooses_model(search: Any) -> bool:
     """Whether the model is left to the search, so that there is no model as given."""
-    return recipe_of(search.estimator) is RECIPES.get("auto")
+    return recipe_of(search.estimator).always_tuned
 
 
 def untuned(trial: Trial) -> Tested:
@@ -44,16 +46,18 @@ def all_features(trial: Trial) -> Tested:
 def tuned(trial: Trial) -> Tested:
     """All features, or the gain from tuning would pass for a gain from selection."""
     tuner = GeneticSearchCV(**{name: getattr(trial.search, name) for name in _SHARED})
-    tested = _winner(trial, tuner, max_evaluations=_n_tunings(trial))
+    budget = min(trial.search.max_evaluations or N_TUNINGS, N_TUNINGS)
+    tested = _winner(trial, tuner, max_evaluations=budget)
     return replace(tested, n_features=trial.data.X.shape[1])
 
 
 def kept_alone(trial: Trial) -> Tested:
-    kept = trial.masks.kept[trial.masks.bit_of]
-    if not trial.search.param_space:
-        return trial.fit(trial.search.estimator, kept)
-    limits = {"min_features": 1, "max_features": int(kept.sum())}
-    return _winner(trial, trial.search, max_evaluations=_n_tunings(trial), **limits)
+    kept, search = trial.masks.columns(trial.masks.kept), clone(trial.search)
+    if not search.param_space:
+        return trial.fit(search.estimator, trial.masks.kept[trial.masks.bit_of])
+    follow_subset(search.estimator, trial.data.X, kept)
+    data = replace(trial.data, X=take(trial.data.X, None, kept))
+    return tuned(replace(trial, data=data, search=search))
 
 
 def random_search(trial: Trial) -> Tested:
@@ -66,10 +70,6 @@ def random_subsets(trial: Trial) -> list[Tested]:
     count = N_RANDOM_SUBSETS_IF_LONG if trial.is_long else N_RANDOM_SUBSETS
     draws = [masks.top(rng.permutation(masks.n_bits), size) for _ in range(count)]
     return [trial.variant(bits[masks.bit_of], trial.search.best_params_) for bits in draws]
-
-
-def _n_tunings(trial: Trial) -> int:
-    return min(trial.search.max_evaluations or N_TUNINGS, N_TUNINGS)
 
 
 def _winner(trial: Trial, search: Any, **settings: Any) -> Tested:

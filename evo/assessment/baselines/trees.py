@@ -30,7 +30,7 @@ def extra_trees(trial: Trial) -> Tested:
         model = ExtraTreesRegressor(N_TREES, max_features=tries)
     else:
         model = ExtraTreesClassifier(N_TREES)
-    if trial.data.classes is not None and trial.measure.weighs_classes_alike:
+    if trial.data.classes is not None and trial.measure.class_weight:
         # Weights cannot tip a leaf of one row.
         counts = np.unique(class_codes(trial.data)[trial.split.train], return_counts=True)[1]
         leaf = min(counts.max() // counts.min(), LARGEST_LEAF)
@@ -47,6 +47,5 @@ def boosting(trial: Trial) -> Tested:
 
 
 def _fit(trial: Trial, model: BaseEstimator) -> Tested:
-    task = "regression" if trial.data.classes is None else "classification"
-    pipeline = make_pipeline(*preprocessing_for(trial.data.X, task), model)
+    pipeline = make_pipeline(*preprocessing_for(trial.data.X, trial.measure.task), model)
     return trial.refit(trial.refitter(pipeline))

@@ -1,0 +1,118 @@
+"""Probabilities, thresholds and metrics."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+from sklearn.datasets import load_diabetes, load_wine
+from sklearn.linear_model import Ridge, RidgeClassifier
+from sklearn.naive_bayes import GaussianNB
+from sklearn.svm import SVC
+
+from evo import GeneticSelectorCV, assess
+
+
+def screening(seed, n_rows, n_features=10, share=0.15):
+    """Three features that shift a little with the disease, among noise."""
+    rng = np.random.default_rng(seed)
+    ill = rng.random(n_rows) < share
+    X = rng.normal(size=(n_rows, n_features)) + np.outer(ill, np.arange(n_features) < 3)
+    return X, np.where(ill, "ill", "well")
+
+
+def run(model, X, y, **arguments):
+    search = GeneticSelectorCV(model, max_evaluations=8, cv=3, scoring=arguments.pop("by", None))
+    return assess(search, X, y, **{"cv": 2, "baselines": False, "refit": True} | arguments)
+
+
+def test_the_metrics_of_two_classes_are_scikit_learns():
+    X, y = screening(0, 200)
+    weights = np.random.default_rng(0).exponential(size=200)
+    result = run(SVC(class_weight="balanced"), X, y, sample_weight=weights, n_repeats=2)
+    table = result.predictions
+    ill, said, p = table["actual"] == "ill", table["predicted"] == "ill", table["p_ill"]
+    oracles = {
+        "roc_auc": (metrics.roc_auc_score, ill, p),
+        "average_precision": (metrics.average_precision_score, ill, p),
+        "sensitivity": (metrics.recall_score, ill, said),
+        "specificity": (metrics.recall_score, ~ill, ~said),
+        "precision": (metrics.precision_score, ill, said),
+        "npv": (metrics.precision_score, ~ill, ~said),
+        "f1": (metrics.f1_score, ill, said),
+        "accuracy": (metrics.accuracy_score, ill, said),
+        "balanced_accuracy": (metrics.balanced_accuracy_score, ill, said),
+        "mcc": (metrics.matthews_corrcoef, ill, said),
+        "brier": (metrics.brier_score_loss, ill, p),
+        "log_loss": (metrics.log_loss, ill, p),
+    }
+    expected = {n: f(a, b, sample_weight=weights[table["row"]]) for n, (f, a, b) in oracles.items()}
+    assert result.metrics == pytest.approx(expected)
+    for name, (low, high) in result.metric_intervals.items():
+        assert low < expected[name] < high
+
+
+def test_the_metrics_of_more_classes_and_of_a_quantity_are_scikit_learns():
+    result = run(RidgeClassifier(), *load_wine(return_X_y=True))
+    actual, predicted = result.predictions["actual"], result.predictions["predicted"]
+    shares = result.predictions[["p_0", "p_1", "p_2"]].to_numpy()
+    assert list(shares.argmax(axis=1)) == list(predicted)
+    assert result.metrics["roc_auc"] == pytest.approx(
+        metrics.roc_auc_score(actual, shares, multi_class="ovr")
+    )
+    assert result.metrics["log_loss"] == pytest.approx(metrics.log_loss(actual, shares))
+
+    result = run(Ridge(), *load_diabetes(return_X_y=True), cv=0.3)
+    actual, predicted = result.predictions["actual"], result.predictions["predicted"]
+    assert result.metrics == pytest.approx({
+        "r2": metrics.r2_score(actual, predicted),
+        "rmse": metrics.root_mean_squared_error(actual, predicted),
+        "mae": metrics.mean_absolute_error(actual, predicted),
+        "bias": (predicted - actual).mean(),
+    })  # fmt: skip
+
+
+@pytest.mark.parametrize("positive", ["ill", "well"])
+def test_the_final_model_is_calibrated_and_predicts_as_the_search_does(positive):
+    result = run(RidgeClassifier(class_weight="balanced"), *screening(1, 1500), positive=positive)
+    X, y = screening(2, 10_000)
+    assert b"evo" not in pickle.dumps(result.model)
+    chosen = result.search.transform(X)
+    assert list(result.model.predict(chosen)) == list(result.search.predict(X))
+    p = pd.Series(result.model.predict_proba(chosen)[:, 0])
+    bins = pd.DataFrame({"said": p, "ill": y == "ill"}).groupby(pd.qcut(p, 5)).mean()
+    assert list(bins["said"]) == pytest.approx(list(bins["ill"]), abs=0.04)
+
+
+def test_a_class_that_a_split_never_met_has_probability_zero():
+    X, y = load_wine(return_X_y=True)
+    y[0] = -1
+    table = run(SVC(), X, y, by="balanced_accuracy").predictions
+    assert table.loc[0, "p_-1"] == 0
+    assert list(table.filter(like="p_").sum(axis=1)) == pytest.approx([1] * len(y))
+
+
+@pytest.mark.parametrize("model", [SVC(), GaussianNB()])
+def test_a_sensitivity_sets_the_threshold_of_the_search_and_of_its_baselines(model):
+    own = {"ridge": RidgeClassifier()}
+    result = run(model, *screening(3, 800), sensitivity=0.9, by="recall", baselines=own)
+    X, y = screening(4, 5000)
+    found = result.model.predict(result.search.transform(X))[y == "ill"] == "ill"
+    rivals = [result.baselines[name].score for name in ("ridge", "elastic_net", "all_features")]
+    for sensitivity in (found.mean(), result.score, result.metrics["sensitivity"], *rivals):
+        assert 0.83 < sensitivity < 0.99
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("n_rows", "n_features"), [(200, 30), (400, 20), (1000, 50)])
+def test_the_sensitivity_holds_on_fresh_rows(n_rows, n_features):
+    found = []
+    for seed in range(20):
+        search = GeneticSelectorCV(scoring="balanced_accuracy", random_state=seed)
+        X, y = screening(seed, n_rows + 5000, n_features)
+        cv = [np.split(np.arange(len(y)), [n_rows])]
+        result = assess(search, X, y, cv=cv, sensitivity=0.9, baselines=False)
+        found.append(result.metrics["sensitivity"])
+    print(f"sensitivity {np.mean(found):.3f}")
+    assert 0.87 <= np.mean(found) <= 0.95
