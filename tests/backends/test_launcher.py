@@ -66,6 +66,19 @@ if __name__ == "__main__":
     assert launch_source(run, source).result() == list(range(0, 160, 8))
 
 
+def test_a_broadcast_is_not_taken_for_a_future(run):
+    source = """
+from scoop import _control
+
+connection = _control.execQueue.socket
+connection.pumpInfoSocket = lambda: None  # as if the broadcast came just after this call
+connection.sendVariable("news", 1)
+connection.infoSocket.poll()
+print(list(connection.recvFuture()))
+"""
+    assert launch_source(run, source, flags=["-n", 1]).result() == []
+
+
 @pytest.mark.slow
 def test_the_stock_launcher_runs_a_script_without_a_main_guard_once(run):
     script = run.folder / "script.py"

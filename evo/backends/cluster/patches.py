@@ -74,11 +74,13 @@ def connect_privately(route: Route, name: str, size: int, is_origin: bool) -> No
                 self.has_asked = True
                 super().sendRequest()
 
-        def _recv(self) -> Future | None:
-            future = super()._recv()
-            if future and not future.isDone:
-                self.has_asked = False
-            return future
+        def recvFuture(self) -> Iterator[Future]:
+            """SCOOP's own takes a broadcast that has just come for a future, and waits for ever."""
+            self.pumpInfoSocket()
+            while self.socket.poll(0):
+                if future := self._recv():
+                    self.has_asked &= future.isDone
+                    yield future
 
         def skip(self, *arguments: Any) -> None:
             """No peers; no reports, which race on the socket; the launcher ends the job."""
