@@ -9,7 +9,7 @@ from evo.objective.adapters import Adapter
 from evo.objective.auto_model import AutoModel
 from evo.objective.data import Fold
 from evo.objective.estimators import last_step
-from evo.objective.evaluators.svm import tally
+from evo.objective.evaluators.svm import pairwise_leads
 from evo.objective.predictions import Values, leads_of
 
 
@@ -42,8 +42,7 @@ class Fitted:
         if n_classes > 2 and hasattr(last, "decision_function_shape"):  # one against one
             last.decision_function_shape = "ovo"  # the default is mostly a count of votes
             last.break_ties = False
-            pairs = self.model.decision_function(self.X)
-            return tally(np.ascontiguousarray(pairs.T), n_classes)[2]
+            return pairwise_leads(self.model.decision_function(self.X), n_classes)
         for method in ("decision_function", "predict_proba"):
             if n_classes > 1 and (values := self.response(method)) is not None:
                 n_columns = 2 if values.ndim == 1 else values.shape[1]

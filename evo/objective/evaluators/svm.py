@@ -20,6 +20,7 @@ from evo.objective.tables import Prepared
 
 CACHE_BYTES = 180_000_000  # for kernel rows
 PRODUCT_FEATURES = 48  # from here on, one matrix product beats computing the rows that are needed
+NO_TOTALS = np.empty((3, 0, 0))
 SHARED_RULES: Rules = {
     "C": rule.positive,
     "gamma": lambda value: rule.positive(value) or rule.one_of("scale", "auto")(value),
@@ -50,10 +51,10 @@ class CompiledSVC(Compiled):
         self.any_bias = any_bias
 
     def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
-        pairs = _decide(table, fold, settings, settings["tol"], self.any_bias)
-        if len(pairs) == 1:
-            return from_decision(fold, -pairs[0])
-        votes, sums, worst = tally(pairs, len(fold.present))
+        values, totals = _decide(table, fold, settings, settings["tol"], self.any_bias)
+        if len(fold.present) == 2:
+            return from_decision(fold, -values)
+        votes, sums, worst = totals[svm.VOTES].T, totals[svm.SUMS].T, totals[svm.WORST].T
 
         def decision() -> Values:
             return votes + sums / (3 * (abs(sums) + 1))
@@ -76,13 +77,17 @@ class CompiledSVR(Compiled):
         return Computed(fold, _decide(table, fold, settings, tol)[0] + rows.median)
 
 
-def tally(pairs: Values, n_classes: int) -> tuple[Values, Values, Values]:
-    """Give each class's votes, summed decision values and worst one, each (n_test, n_classes)."""
-    totals = np.zeros((3, n_classes, pairs.shape[1]))
-    votes, sums, worst = totals[0], totals[1], totals[2]
-    worst.fill(np.inf)
-    svm.vote(pairs, votes, sums, worst)
-    return votes.T, sums.T, worst.T
+def pairwise_leads(pairs: Values, n_classes: int) -> Values:
+    """Give each class's worst decision value against another, from those of every pair."""
+    totals = _no_votes(n_classes, len(pairs))
+    svm.vote(np.ascontiguousarray(pairs.T, float), totals)
+    return totals[svm.WORST].T
+
+
+def _no_votes(n_classes: int, n_test: int) -> Values:
+    totals = np.zeros((3, n_classes, n_test))
+    totals[svm.WORST] = np.inf
+    return totals
 
 
 class Rows(NamedTuple):
@@ -109,8 +114,8 @@ def _rows(fold: Fold) -> Rows:
 
 def _decide(
     table: Prepared, fold: Fold, settings: Settings, tol: float, any_bias: bool = False
-) -> Values:
-    """Give the decision values of each pair of classes, or of the one regression."""
+) -> tuple[Values, Values]:
+    """Give the test rows' values for a quantity or two classes, and their totals for more."""
     (n_features, n_rows), n, rows = table.shape, len(fold.train), _rows(fold)
     weights, C = row_weights(fold, settings.get("class_weight")), float(settings["C"])
     if n > svm.MAX_ROWS or (weights is not None and weights.min() <= 0):
@@ -138,8 +143,9 @@ def _decide(
             gram.rbf_from_products(products, Z[-1])
 
     n_classes, epsilon = len(rows.starts) - 1, float(settings.get("epsilon", 0))
-    decisions = np.empty((n_classes * (n_classes - 1) // 2 or 1, n_rows - n))
+    values = np.empty(n_rows - n)
+    totals = _no_votes(n_classes, len(values)) if n_classes > 2 else NO_TOTALS
     problem = Z, rbf, rows.starts, rows.y, weights, C, epsilon, float(tol), any_bias
-    if not svm.decide(*problem, cache, n_loaded, decisions):
+    if not svm.decide(*problem, cache, n_loaded, values, totals):
         raise Unsupported
-    return decisions
+    return values, totals

@@ -17,6 +17,7 @@ BETA, LOW, HIGH = range(3)  # rows of the float64 `box`
 # Rows of the integer `book`: each variable's row, each row's slot in the cache, and each slot's
 # row. The last of those counts the slots claimed so far.
 ROW, SLOT, OWNER = range(3)
+VOTES, SUMS, WORST = range(3)  # of `totals`, which is shaped (3, n_classes, n_test)
 N_SPARE = 2  # the cache's first rows, which hold a pair of classes' parts of two kernel rows
 MAX_ROWS = 1 << 17  # more would leave a float32 too few bits beside an index
 TAU = F(1e-12)
@@ -123,20 +124,32 @@ def _claim_slot(book: Array, row: int, n_slots: int, in_use: int) -> int:
     return oldest + N_SPARE
 
 
+@helper
+def _count_votes(values: Array, first: int, second: int, totals: Array) -> None:
+    """Add one pair's decision values to each class's votes, their sum and the worst of them."""
+    for turn in range(2):
+        side, sign = U(second if turn else first), -1.0 if turn else 1.0
+        for t in range(len(values)):
+            totals[VOTES, side, t] += (values[t] > 0) != turn
+            totals[SUMS, side, t] += sign * values[t]
+            worst = totals[WORST, side, t]
+            totals[WORST, side, t] = sign * values[t] if sign * values[t] < worst else worst
+
+
 @kernel
 def decide(
     Z: Array, rbf: bool, starts: Array, y: Array, weights: Array, C: float, epsilon: float,
-    tol: float, any_bias: bool, cache: Array, n_loaded: int, decisions: Array,
+    tol: float, any_bias: bool, cache: Array, n_loaded: int, values: Array, totals: Array,
 ) -> bool:  # fmt: skip
-    """Train, and write the test rows' values into ``decisions``, of shape (n_problems, n_test).
+    """Train, and give the test rows' decision ``values``, or their ``totals`` over many classes.
 
     Training rows are sorted by class, with class c at ``starts[c]:starts[c + 1]``. Each pair of
     classes is a problem, with the target ``y`` for the first and ``-y`` for the second. With one
     class, the problem is the regression of ``y``.
 
-    After its spare rows, ``cache`` has room for some kernel rows, and
-    holds the first ``n_loaded``. The result is False if a problem is not settled, or without
-    ``any_bias`` if libsvm's bias cannot be foreseen.
+    After its spare rows, ``cache`` has room for some kernel rows, and holds the first ``n_loaded``.
+    The result is False if a problem is not settled or, without ``any_bias``, if libsvm's bias
+    cannot be foreseen.
     """
     n, n_classes, n_slots = len(weights), len(starts) - 1, len(cache) - N_SPARE
     state, box = np.empty((4, n + LANES), F), np.empty((3, n), np.float64)
@@ -147,7 +160,7 @@ def decide(
     for t in range(cache.shape[1]):
         cache[0, t] = cache[1, t] = 0
     first, second = np.int64(0), np.int64(1)
-    for problem in range(len(decisions)):
+    for _ in range(n_classes * (n_classes - 1) // 2 + (n_classes == 1)):
         # Set up the problem, padded with variables that cannot move.
         p, q, n_p = starts[first], starts[second], starts[first + 1] - starts[first]
         size = n if n_classes == 1 else n_p + starts[second + 1] - q
@@ -193,15 +206,17 @@ def decide(
         bias = _bias(state, box, size, epsilon, any_bias)
         if not (converged and abs(bias) < np.inf):
             return False
-        for t in range(decisions.shape[1]):
-            decisions[problem, t] = bias
+        for t in range(len(values)):
+            values[t] = bias
         for s in range(size):
             beta, slot = box[BETA, s], book[SLOT, book[ROW, s]]
             if beta != 0 and slot < 0:
                 slot = np.int64(0)
                 kernel_row(Z, book[ROW, s], rbf, n, cache, slot)
-            for t in range(decisions.shape[1] if beta else 0):
-                decisions[problem, t] += beta * cache[U(slot), U(n + t)]
+            for t in range(len(values) if beta else 0):
+                values[t] += beta * cache[U(slot), U(n + t)]
+        if n_classes > 2:
+            _count_votes(values, first, second, totals)
         second += 1
         if second == n_classes:
             first, second = first + 1, first + 2
@@ -209,15 +224,10 @@ def decide(
 
 
 @kernel
-def vote(decisions: Array, votes: Array, sums: Array, worst: Array) -> None:
-    """Add up each class's votes, decision values and worst one, each (n_classes, n_test)."""
-    pair = 0
-    for first in range(len(votes)):
-        for second in range(first + 1, len(votes)):
-            for side, sign in ((U(first), 1.0), (U(second), -1.0)):
-                for t in range(decisions.shape[1]):
-                    value = sign * decisions[U(pair), t]
-                    votes[side, t] += (decisions[U(pair), t] > 0) == (sign > 0)
-                    sums[side, t] += value
-                    worst[side, t] = value if value < worst[side, t] else worst[side, t]
+def vote(pairs: Array, totals: Array) -> None:
+    """Add every pair of classes' decision values, shaped (n_pairs, n_test), to ``totals``."""
+    pair = np.int64(0)
+    for first in range(totals.shape[1]):
+        for second in range(first + 1, totals.shape[1]):
+            _count_votes(pairs[pair], first, second, totals)
             pair += 1
