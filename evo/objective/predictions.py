@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit, softmax
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
@@ -90,6 +91,18 @@ def from_decision(fold: Fold, values: Values) -> Computed:
         return Computed(fold, (values > 0).astype(np.intp), lambda: values, lead=values)
     winners, leads = _compared(values)
     return Computed(fold, winners, lambda: values, lead=leads)
+
+
+def from_logits(fold: Fold, logits: Values) -> Computed:
+    """The same for logits, shaped (n_test, n_present); or (n_test, 1) for the second of two."""
+    computed = from_decision(fold, logits[:, 0] if logits.shape[1] == 1 else logits)
+    computed.proba = lambda: probabilities_of(logits)
+    return computed
+
+
+def probabilities_of(logits: Values) -> Values:
+    """Give every class's probability, from logits as `from_logits` takes them."""
+    return expit(logits * [-1, 1]) if logits.shape[1] == 1 else softmax(logits, axis=1)
 
 
 def from_probabilities(fold: Fold, values: Values) -> Computed:

@@ -5,6 +5,7 @@ from sklearn.cross_decomposition import PLSRegression
 
 from evo.objective.adapters import CappedPLS, ScaledMLP, ScaledSVR
 from evo.objective.evaluators.auto import CompiledAuto
+from evo.objective.evaluators.boosting import CompiledBoosting
 from evo.objective.evaluators.compiled import Compiled, Unsupported
 from evo.objective.evaluators.forest import LeanForest
 from evo.objective.evaluators.general import General
@@ -33,6 +34,7 @@ COMPILED: tuple[Compiled, ...] = (
     LeanForest(ensemble.RandomForestRegressor, tree.DecisionTreeRegressor),
     LeanForest(ensemble.ExtraTreesClassifier, tree.ExtraTreeClassifier),
     LeanForest(ensemble.ExtraTreesRegressor, tree.ExtraTreeRegressor),
+    CompiledBoosting(),
     CompiledAuto(),
 )
 

@@ -4,7 +4,6 @@ from typing import ClassVar
 
 import numpy as np
 from scipy.linalg import lapack
-from scipy.special import expit, softmax
 from sklearn.linear_model import LogisticRegression
 
 from evo.objective.data import Fold
@@ -14,7 +13,7 @@ from evo.objective.evaluators.weights import is_class_weight, row_weights
 from evo.objective.kernels import logistic
 from evo.objective.kernels.compile import LANES
 from evo.objective.per_fold import per_fold
-from evo.objective.predictions import Computed, Values, from_decision
+from evo.objective.predictions import Computed, Values, from_logits
 from evo.objective.tables import Prepared
 
 UNSET = "deprecated"  # scikit-learn's value for a setting that it spells another way now
@@ -60,9 +59,7 @@ class CompiledLogistic(Compiled):
         logits = np.asarray(table[:, n:], float).T @ W[:, :k].T
         if settings["fit_intercept"]:
             logits += W[:, k]
-        computed = from_decision(fold, logits[:, 0] if len(Y) == 1 else logits)
-        computed.proba = lambda: expit(logits * [-1, 1]) if len(Y) == 1 else softmax(logits, axis=1)
-        return computed
+        return from_logits(fold, logits)
 
 
 def _penalty(settings: Settings) -> float:
