@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 import protocol
 from sklearn import datasets
-from sklearn.linear_model import RidgeClassifier
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
@@ -30,6 +30,7 @@ MODELS = {
     "linear SVC": SVC(kernel="linear", C=0.01),
     "k-NN": KNeighborsClassifier(),
     "Ridge": RidgeClassifier(),
+    "logistic": LogisticRegression(),
     "MLP, 20 epochs": MLPClassifier(max_iter=20),
 }
 
@@ -48,13 +49,13 @@ def grow(name: str, shape: tuple[int, int]) -> str:
     y = X[:, :10].sum(axis=1) + X[:, -1] > 0
     target = objective(MODELS[name], X, y, {})
     candidates = [Candidate.of(range(size)) for size in (20, shape[1] // 2)]
-    for fold in range(5):
-        target.score(Candidate.of(range(24)), fold)
+    for fold in range(5):  # which also loads the kernels for narrow and wide subsets
+        target.score(Candidate.of(range(100 if fold else 20)), fold)
 
     def seconds(candidate: Candidate, plain: bool) -> float:
-        started = time.perf_counter()
+        started = time.process_time()
         target.score(candidate, 0, plain)
-        return time.perf_counter() - started
+        return time.process_time() - started
 
     with threadpool_limits(1):
         ours = [seconds(candidate, False) for candidate in candidates]

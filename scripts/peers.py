@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from evo import Categorical, Integer, Layers
 
 
@@ -31,29 +29,6 @@ def tpe(score: Callable[[dict], float], space: dict, n_trials: int, seed: int) -
     study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed))
     study.optimize(lambda trial: score(settings(trial)), n_trials, catch=ValueError)
     return settings(optuna.trial.FixedTrial(study.best_params))
-
-
-def halving(model, space: dict, n_candidates: int, folds, seed: int):
-    """Give scikit-learn's successive halving on the MLP's number of epochs."""
-    from sklearn.experimental import enable_halving_search_cv  # noqa: F401
-    from sklearn.model_selection import HalvingRandomSearchCV
-
-    rng = np.random.default_rng(seed)
-    draws = [
-        {name: [d.decode([gene.sample(rng) for gene in d.genes])] for name, d in space.items()}
-        for _ in range(n_candidates)
-    ]
-    return HalvingRandomSearchCV(
-        model,
-        draws,
-        n_candidates=n_candidates,
-        resource="mlp__max_iter",
-        min_resources=7,
-        max_resources=200,
-        cv=folds,
-        return_train_score=False,
-        random_state=seed,
-    )
 
 
 def genetic_selector(model, folds, scoring: str, seed: int, generations: int = 16):

@@ -119,16 +119,3 @@ class Fold:
             place = -1 - np.arange(len(data.classes))
             place[self.present] = np.arange(len(self.present))
             self.test_targets = place[self.test_targets]
-
-    @cached_property
-    def by_class(self) -> tuple[Indices, Indices]:
-        """An order of training then test rows that sorts the former; and where classes start."""
-        tests = np.arange(len(self.test)) + len(self.train)
-        order = np.concatenate([self.train_targets.argsort(kind="stable"), tests])
-        return order, np.concatenate([[0], np.bincount(self.train_targets).cumsum()])
-
-    @cached_property
-    def test_classes(self) -> tuple[Indices, NDArray[Any]]:
-        """Each test row's class, numbered among the test rows; and each class's total weight."""
-        numbers = np.unique(self.test_targets, return_inverse=True)[1]
-        return numbers, np.bincount(numbers, self.test_weights)

@@ -6,37 +6,20 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.base import BaseEstimator, is_classifier
-from sklearn.pipeline import Pipeline
-from sklearn.utils import get_tags
+from sklearn.base import BaseEstimator
 
 from evo.fold_result import FoldResult
 from evo.objective.data import Data, Fold, Indices
-from evo.objective.estimators import configured, last_step, why_whole
+from evo.objective.estimators import configured, last_step
 from evo.objective.evaluators import COMPILED, Compiled, General, Unsupported
 from evo.objective.evaluators.compiled import Settings
 from evo.objective.predictions import Predictions
 from evo.objective.quiet import quiet
 from evo.objective.scoring import Scoring
+from evo.objective.shortcuts import NoShortcut, compiled_evaluator, shared_tables
 from evo.objective.tables import Tables, steps_before_model
 from evo.objective.variants import Variants
 from evo.space import Candidate, ParamSpace
-
-# These make an array of whatever they get, which takes longer than a small fit. Any other bare
-# model gets the user's own table, as it may read the columns' names.
-ARRAY_MODELS = tuple(
-    f"sklearn.{family}"
-    for family in (
-        "cross_decomposition",
-        "discriminant_analysis",
-        "linear_model",
-        "naive_bayes",
-        "neighbors",
-        "neural_network",
-        "svm",
-        "tree",
-    )
-)
 
 
 class Decoded(NamedTuple):
@@ -87,13 +70,10 @@ class Objective:
         self._compiled: Compiled | None = None
         self._last: Decoded | None = None
         with quiet:
-            why = self._prepare_tables(estimator, data, seed) if fast else "fast=False"
-        if self._tables:
-            why = self._choose_compiled(model, data)
+            self.description = (
+                self._take_shortcuts(estimator, seed) if fast else "general: fast=False"
+            )
         self.is_plain = not self._compiled and not (self._tables and steps_before_model(estimator))
-        self.description = f"general: {why}"
-        if self._compiled:
-            self.description = f"{self._compiled.name}: it reproduces {type(model).__name__}"
         changes = [scoring.meaning, self._compiled.meaning if self._compiled else ""]
         if scoring.by_brier and _brier_may_differ(model, swaps_models):
             changes.append("Brier by candidate")
@@ -150,48 +130,18 @@ class Objective:
         own = [name for name in by_name if name.startswith(self._prefix)]
         return {name.removeprefix(self._prefix): by_name[name] for name in own}
 
-    def _prepare_tables(self, estimator: BaseEstimator, data: Data, seed: int) -> str:
-        """Share the preprocessing among candidates, or say why not."""
-        if why := why_whole(estimator, self.params, data):
-            return why
-        if not all(each.needs_only_predictions for each in (self.scoring, *self.others)):
-            return "the scorer may need the estimator itself"
-        if isinstance(estimator, Pipeline) and type(estimator) is not Pipeline:
-            return f"{type(estimator).__name__} is not a plain Pipeline"
-        if get_tags(estimator).input_tags.pairwise:
-            return "X is a precomputed kernel"
-        steps = steps_before_model(estimator)
-        model = last_step(estimator)[1]
-        takes_arrays = type(model).__module__.startswith(ARRAY_MODELS) or _evaluator_of(model)
-        if not (steps or takes_arrays):
-            return f"there is no compiled {type(model).__name__}"
-        tables = Variants(estimator, self.params, data.X, seed)
-        if not (why := tables.obstacle(self.folds[0])):
-            self._tables = tables
-        return why
-
-    def _choose_compiled(self, model: BaseEstimator, data: Data) -> str:
-        """Find a compiled evaluator, or say why there is none."""
-        if (compiled := _evaluator_of(model)) is None:
-            return f"there is no compiled {type(model).__name__}"
-        if data.targets is None or is_classifier(model) != (data.classes is not None):
-            return "the target is not a single column"
-        searched = self._of_model(self.params.dimensions)
-        fixed = {name: value for name, value in self._settings.items() if name not in searched}
-        ends = [
-            {name: dimension.decode([gene.alleles()[end] for gene in dimension.genes])}
-            for name, dimension in searched.items()
-            for end in (0, -1)
-        ]
-        for settings in [fixed, *ends]:
-            if why := compiled.obstacle(type(model), settings):
-                return why
-        self._compiled = compiled
-        return ""
-
-
-def _evaluator_of(model: BaseEstimator) -> Compiled | None:
-    return next((each for each in COMPILED if type(model) in each.models), None)
+    def _take_shortcuts(self, estimator: BaseEstimator, seed: int) -> str:
+        """Share the preprocessing and find a compiled evaluator, as far as can be. Say how far."""
+        model, first = self._model.estimator, self.folds[0]
+        try:
+            if not all(each.needs_only_predictions for each in (self.scoring, *self.others)):
+                raise NoShortcut("the scorer may need the estimator itself")
+            self._tables = shared_tables(estimator, self.params, first, seed)
+            searched = self._of_model(self.params.dimensions)
+            self._compiled = compiled_evaluator(model, self._settings, searched, first.data)
+        except NoShortcut as why:
+            return f"general: {why}"
+        return f"{self._compiled.name}: it reproduces {type(model).__name__}"
 
 
 def _swaps_models(params: ParamSpace) -> bool:

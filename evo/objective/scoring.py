@@ -111,7 +111,7 @@ def _truth(fold: Fold) -> Truth:
     return Truth(numbers, fold.test_weights, n_known)
 
 
-def needs_only_predictions(scorer: Any) -> bool:
+def needs_only_predictions(scorer: object) -> bool:
     """Tell a scorer of ``make_scorer`` from a callable that may look at the estimator or at X."""
     return type(scorer) is type(get_scorer("accuracy"))
 

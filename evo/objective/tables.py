@@ -5,13 +5,13 @@ it is fitted on all the columns of a fold's training rows, and candidates pick f
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn import get_config, preprocessing
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.compose import ColumnTransformer, make_column_selector
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -28,17 +28,18 @@ SCALERS = (
     InputScaler,
 )
 Prepared = NDArray[np.floating[Any]]  # a fold's preprocessed columns, (n_columns, n_train + n_test)
+Step: TypeAlias = BaseEstimator | str | None  # of a pipeline
 Finish = Callable[[Prepared, int], Prepared]  # a last column-wise step, given the table and n_train
 
 
-def steps_before_model(estimator: Any) -> list[Any]:
+def steps_before_model(estimator: BaseEstimator) -> list[Step]:
     """List a pipeline's preprocessing steps."""
     if type(estimator) is not Pipeline:
         return []
     return [step for _, step in estimator.steps[:-1]] + steps_before_model(estimator.steps[-1][1])
 
 
-def is_columnwise(step: Any) -> bool:
+def is_columnwise(step: Step) -> bool:
     """Tell whether each output column depends on one input column alone."""
     if step is None or isinstance(step, str):
         return True
@@ -60,7 +61,7 @@ def is_columnwise(step: Any) -> bool:
     return type(step) in SCALERS
 
 
-def origins_of(step: Any, n_inputs: int) -> Indices:
+def origins_of(step: Step, n_inputs: int) -> Indices:
     """Give the input column of each output column of a fitted column-wise step."""
     origins = np.arange(n_inputs)
     if isinstance(step, Pipeline):
@@ -89,7 +90,7 @@ def origins_of(step: Any, n_inputs: int) -> Indices:
 class Tables:
     """Gives a fold's preprocessed columns, shaped (n_columns, n_train + n_test)."""
 
-    def __init__(self, steps: list[Any], X: Any) -> None:
+    def __init__(self, steps: list[Step], X: Any) -> None:
         self.pipeline = make_pipeline(*steps, "passthrough")
         self.X = self._given = X
         # scikit-learn checks a DataFrame column by column, which is slow for a wide one.

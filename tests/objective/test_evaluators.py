@@ -16,6 +16,8 @@ from sklearn.decomposition import PCA
 from sklearn.ensemble import (
     ExtraTreesClassifier,
     ExtraTreesRegressor,
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
     RandomForestClassifier,
     RandomForestRegressor,
 )
@@ -77,6 +79,9 @@ COMPILED = [
     RandomForestRegressor(3, max_features=0.3, min_samples_leaf=3, random_state=1),
     ExtraTreesClassifier(3, max_depth=4, random_state=2),
     ExtraTreesRegressor(2, random_state=3),
+    HistGradientBoostingClassifier(max_iter=4),
+    HistGradientBoostingRegressor(max_iter=5, min_samples_leaf=4, max_leaf_nodes=6),
+    HistGradientBoostingRegressor(max_iter=3, min_samples_leaf=9, max_depth=2, l2_regularization=3),
     MLPClassifier((12, 7), **NET),
     MLPClassifier(9, activation="tanh", solver="lbfgs", max_iter=8, random_state=0),
     MLPRegressor(hidden_layer_sizes=(8,), activation="logistic", solver="sgd", **NET),
@@ -137,7 +142,7 @@ CASES = [
     (model, weighted, n_classes)
     for model in COMPILED
     for weighted in (
-        [False] if re.search("Neighbors|PLS|Forest|Trees", repr(model)) else [False, True]
+        [False] if re.search("Neighbors|PLS|Forest|Trees|Boosting", repr(model)) else [False, True]
     )
     for n_classes in ([2, 4] if is_classifier(model) else [0])
 ]
@@ -290,10 +295,13 @@ def test_equally_near_neighbours_favour_no_class_by_its_place():
         assert 0.4 < predicted.mean() < 0.6
 
 
-@pytest.mark.parametrize("k", [1, 7])
-def test_neighbours_are_found_across_blocks(k):
-    X, y = make_regression(1200, 4, random_state=0)
-    target = objective(model := KNeighborsRegressor(k), X, y)
+@pytest.mark.parametrize(
+    "model",
+    [KNeighborsRegressor(1), KNeighborsRegressor(7), HistGradientBoostingRegressor(max_iter=3)],
+    ids=repr,
+)
+def test_more_rows_than_fill_a_block_or_the_bins(model):
+    target = objective(model, *make_regression(1200, 4, random_state=0))
     candidate, number, fitted, test = next(trials(target, model))
     ours = target.predict(candidate, target.folds[number])
     assert isinstance(ours, Computed)

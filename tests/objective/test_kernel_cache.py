@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 SEARCHES = """
 import sys
 from sklearn.datasets import make_friedman1
@@ -21,14 +23,42 @@ for solver in sys.argv[1:]:
 """
 
 
-def test_scores_do_not_depend_on_the_cache_or_on_which_kernel_loads_first(tmp_path):
-    def scores(*solvers):
-        command = [sys.executable, "-W", "ignore", "-c", SEARCHES, *solvers]
-        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-        return sorted(subprocess.check_output(command, env=environment).splitlines())
+def run(program, cache, *arguments):
+    command = [sys.executable, "-W", "ignore", "-c", program, *arguments]
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(cache)}
+    return sorted(subprocess.check_output(command, env=environment).splitlines())
 
-    just_compiled = scores("adam", "lbfgs")
+
+def test_scores_do_not_depend_on_the_cache_or_on_which_kernel_loads_first(tmp_path):
+    just_compiled = run(SEARCHES, tmp_path, "adam", "lbfgs")
     assert len(just_compiled) == 2
     assert list(tmp_path.rglob("*.nbc"))
-    assert scores("adam", "lbfgs") == just_compiled
-    assert scores("lbfgs", "adam") == just_compiled
+    assert run(SEARCHES, tmp_path, "adam", "lbfgs") == just_compiled
+    assert run(SEARCHES, tmp_path, "lbfgs", "adam") == just_compiled
+
+
+FITNESS = """
+import sys
+from sklearn.datasets import load_wine
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+from sklearn.svm import SVC
+from evo import GeneticSelectorCV
+
+X, y = load_wine(return_X_y=True)
+X = PolynomialFeatures().fit_transform(X)
+models = {"svc": SVC(), "knn": KNeighborsClassifier(), "logistic": LogisticRegression()}
+for name in sys.argv[1:]:
+    model = make_pipeline(StandardScaler(), models[name])
+    search = GeneticSelectorCV(model, min_features=40, max_evaluations=40, random_state=0)
+    print(name, search.fit(X, y).cv_results_["fitness"].tolist())
+"""
+
+
+@pytest.mark.slow
+def test_nor_does_the_fitness_of_a_feature_search(tmp_path):
+    just_compiled = run(FITNESS, tmp_path, "svc", "knn", "logistic")
+    assert len(just_compiled) == 3
+    assert run(FITNESS, tmp_path, "logistic", "knn", "svc") == just_compiled

@@ -1,14 +1,15 @@
 """Any scikit-learn estimator, fitted by scikit-learn."""
 
 from copy import deepcopy
-from typing import Any
 
 from sklearn import config_context
+from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
 
 from evo.objective.column_lists import follow_subset
 from evo.objective.data import Fold, Indices, take
 from evo.objective.estimators import configured, fit
+from evo.objective.evaluators.compiled import Settings
 from evo.objective.evaluators.fitted import Fitted
 from evo.objective.tables import Prepared
 
@@ -16,18 +17,18 @@ from evo.objective.tables import Prepared
 class General:
     """Fits copies of an estimator, on the user's data or on a prepared table."""
 
-    def __init__(self, estimator: Any, seed: int) -> None:
+    def __init__(self, estimator: BaseEstimator, seed: int) -> None:
         self.estimator, self.seed = estimator, seed
         self._pairwise = get_tags(estimator).input_tags.pairwise
         self._plain = configured(estimator, {}, seed)
         self._plain_is_valid = False
 
-    def predict(self, fold: Fold, columns: Indices | None, params: dict[str, Any]) -> Fitted:
+    def predict(self, fold: Fold, columns: Indices | None, params: Settings) -> Fitted:
         """Fit on the data as they came."""
         X = take(fold.data.X, None, fold.train if self._pairwise else columns)
         return self._fit(take(X, fold.train), take(X, fold.test), fold, params, columns)
 
-    def predict_table(self, table: Prepared, fold: Fold, params: dict[str, Any]) -> Fitted:
+    def predict_table(self, table: Prepared, fold: Fold, params: Settings) -> Fitted:
         """Fit on a prepared table, which is known to be finite."""
         X, n = table.T.copy(), len(fold.train)
         with config_context(assume_finite=True):
@@ -35,10 +36,10 @@ class General:
 
     def _fit(
         self,
-        train: Any,
-        test: Any,
+        train: object,
+        test: object,
         fold: Fold,
-        params: dict[str, Any],
+        params: Settings,
         columns: Indices | None = None,
     ) -> Fitted:
         # A deep copy of a clone is several times quicker than another clone.

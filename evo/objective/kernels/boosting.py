@@ -5,6 +5,7 @@ system" (2016). Test rows go down the tree as it grows, so that it need not be k
 """
 
 import numpy as np
+from numba import njit
 
 from evo.objective.kernels.compile import Array, U, helper, kernel
 
@@ -15,9 +16,15 @@ VALUE, GAIN = range(2)  # columns of the float `merits`
 GRADIENT, HESSIAN, COUNT = range(3)  # columns of a histogram
 
 
-@helper
+# Strict arithmetic, so that rounding breaks ties between splits as it does in scikit-learn.
+@njit(fastmath=False, error_model="numpy")
 def _value(gradient: float, hessian: float, penalty: float) -> float:
     return -gradient / (hessian + penalty + 1e-15)
+
+
+@njit(fastmath=False, error_model="numpy")
+def _less_loss(total: float, gradient: float, hessian: float, penalty: float) -> float:
+    return total - gradient * _value(gradient, hessian, penalty)
 
 
 @helper
@@ -29,7 +36,9 @@ def _find_split(
     for row in rows:
         gradient += slopes[GRADIENT, row]
         hessian += slopes[HESSIAN, row]
-    best, best_feature, best_bin = -np.inf, -1, 0
+    is_root = len(rows) == slopes.shape[1]
+    value = 0.0 if is_root else _value(gradient, hessian, penalty)
+    best, best_feature, best_bin = 0.0, -1, 0
     for f in range(len(bins) if len(rows) >= 2 * min_rows else 0):
         for row in rows:
             at = bins[f, row]
@@ -44,12 +53,11 @@ def _find_split(
             histogram[b, GRADIENT] = histogram[b, HESSIAN] = histogram[b, COUNT] = 0
             if min_rows <= n_left <= len(rows) - min_rows:
                 right_gradient, right_hessian = gradient - left_gradient, hessian - left_hessian
-                score = -left_gradient * _value(left_gradient, left_hessian, penalty)
-                score -= right_gradient * _value(right_gradient, right_hessian, penalty)
-                if score > best and left_hessian >= MIN_HESSIAN and right_hessian >= MIN_HESSIAN:
-                    best, best_feature, best_bin = score, f, b
-    value = _value(gradient, hessian, penalty)
-    return value, best + gradient * value, best_feature, best_bin
+                gain = _less_loss(gradient * value, left_gradient, left_hessian, penalty)
+                gain = _less_loss(gain, right_gradient, right_hessian, penalty)
+                if gain > best and left_hessian >= MIN_HESSIAN and right_hessian >= MIN_HESSIAN:
+                    best, best_feature, best_bin = gain, f, b
+    return value, best, best_feature, best_bin
 
 
 @kernel
@@ -80,8 +88,6 @@ def add_tree(
             found = _find_split(bins, slopes, rows[start:stop], least, penalty, histogram)
             merits[leaf, VALUE], merits[leaf, GAIN] = found[:2]
             leaves[leaf, FEATURE], leaves[leaf, BIN] = found[2:]
-        if n_leaves == 1:  # as in scikit-learn, the root has no value and takes any split
-            merits[0, VALUE], merits[0, GAIN] = 0, leaves[0, FEATURE] >= 0
         for leaf in range(n_leaves):
             split = leaf if leaf == 0 or merits[leaf, GAIN] > merits[split, GAIN] else split
         if n_leaves == max_leaves or not merits[split, GAIN] > 0:
