@@ -17,9 +17,11 @@ class Method:
     most_trees: int = 400
     focus_rounds: int = 2  # further forests, which try important features more often
     focus_floor: float = 0.15  # the importance that every feature keeps in those
-    solo_power: float = 0.125  # how far a feature's own fit to the target eases its shrinkage
-    tree_power: float = 0.25  # and how far its importance in the trees does
-    tree_floor: float = 0.3
+    tree_floor: float = 0.3  # the importance that every feature keeps in the ridge model
+    ranking_shrinkage: float = 0.1  # that model's least penalty, for each row
+    coarse_share: float = 0.67  # of the features, that stay after a step of elimination
+    fine_share: float = 0.88  # the same, once no more than fine_count are left
+    fine_count: int = 100
 
     # The start
     start_test_rows: int = 1000  # once the folds tried hold so many, the rest add little

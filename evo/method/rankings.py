@@ -86,27 +86,25 @@ class Ranker:
         return total / (total.mean() or 1)
 
     def _ridge_elimination(self, importance: Merits) -> Merits:
-        """Refit a ridge model and drop its weakest third, until one feature is left.
+        """Refit a ridge model and drop its weakest features, until one is left.
 
-        Features that do well alone or in the trees are shrunk less, which steadies the order.
+        Features that do well in the trees are shrunk less, which steadies the order.
         """
-        root = np.sqrt(self.weights)
-        Z, Y = self.Z * root, self.Y * root[:, None]
-        alone = ((Z @ Y) ** 2 / (Y**2).sum(axis=0).clip(min=1e-30)).sum(axis=1)
-        by_solo_fit = alone**self.method.solo_power
-        by_trees = (importance + self.method.tree_floor) ** self.method.tree_power
-        scales = (by_solo_fit * by_trees).astype(np.float32)  # a larger column is shrunk less
-        Z *= scales[:, None]
-        order = np.arange(len(Z))
+        method, root = self.method, np.sqrt(self.weights)
+        scales = np.sqrt(importance + method.tree_floor).astype(np.float32)
+        Z, Y = self.Z * root * scales[:, None], self.Y * root[:, None]
+        order, n_rows = np.arange(len(Z)), Z.shape[1]
         while (count := len(Z)) > 1:
-            wide = count > Z.shape[1]
+            wide = count > n_rows
             gram = Z.T @ Z if wide else Z @ Z.T
-            gram.flat[:: len(gram) + 1] += gram.trace() / Z.shape[1] or 1
+            penalty = gram.trace() * (1 / n_rows + method.ranking_shrinkage / count)
+            gram.flat[:: len(gram) + 1] += penalty or 1
             solution = np.linalg.solve(gram, Y if wide else Z @ Y)
             weights = np.linalg.norm(Z @ solution if wide else solution, axis=1)
             strongest = np.argsort(-weights * scales[order[:count]], kind="stable")
             order[:count] = order[strongest]
-            Z = Z[strongest[: count * 2 // 3]]
+            share = method.fine_share if count <= method.fine_count else method.coarse_share
+            Z = Z[strongest[: int(share * count)]]
         return 1 / (order.argsort() + 3)
 
     def _by_column(self, merits: Merits) -> Merits:
