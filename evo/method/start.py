@@ -133,7 +133,7 @@ class Start:
 def _merit(result: FoldResult | None) -> float:
     if result is None:  # time ran out
         return np.nan
-    return -np.inf if result.error else result.fitness
+    return -np.inf if result.error else (result.score + result.fitness) / 2
 
 
 def _survivors(means: Floats, method: Method) -> NDArray[np.bool_]:
