@@ -41,6 +41,10 @@ class MaskOperators:
         sizes = np.geomspace(self.masks.min_features, self.masks.max_features, n)
         return self._individuals([self._variant(size) for size in sizes], [])
 
+    def spread(self, n: int) -> list[Individual]:
+        """Give the usual start and all sizes, half each, for a fitness that may favour any size."""
+        return self.population(n - n // 2) + self.all_sizes(n // 2)
+
     def select(self, population: Sequence[Individual], k: int) -> list[Individual]:
         """Hold tournaments of two, and let some of the best small subsets breed with themselves."""
         if self.first_fitness is None:

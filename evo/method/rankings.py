@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from evo.method.constants import DEFAULT, Method
-from evo.method.encoding import encode
+from evo.method.encoding import encode, target_means
 from evo.objective.data import Data, Indices
 from evo.objective.kernels.forest import importances
 
@@ -56,6 +56,10 @@ class Ranker:
             related = ((X.T @ self.Y) ** 2).sum(axis=1) / np.maximum(spread, 1e-30)
             self.origins = np.argsort(-related, kind="stable")[:MAX_SPARSE_COLUMNS]
             X = X[:, self.origins].toarray()
+        else:
+            means, behind = target_means(data.X, rows, self.Y)
+            if len(behind):
+                X, self.origins = np.hstack([X, means]), np.concatenate([self.origins, behind])
         self.Z = _standardised(X.T)
 
     def forest(self, n_trees: int) -> Merits:

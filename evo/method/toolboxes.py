@@ -1,5 +1,7 @@
 """The default method's parts, put together as DEAP toolboxes."""
 
+from dataclasses import replace
+
 from deap.base import Toolbox
 
 from evo.engine import operators
@@ -42,8 +44,12 @@ def informed_toolbox(
     )
     toolbox.smooth, rng = True, problem.rng
     if isinstance(problem, FeatureProblem):
+        if problem.has_own_fitness:  # it alone says what a feature costs
+            method = replace(method, luck=0, front_share=0)
         masks = MaskOperators(problem, problem.find_prior(method), method)
-        toolbox.register("population", masks.population)
+        toolbox.register(
+            "population", masks.spread if problem.has_own_fitness else masks.population
+        )
         toolbox.register("select", masks.select)
         toolbox.register("survive", masks.survive)
         toolbox.register("mutate", sometimes, masks.mutate, mutation_probability, rng=rng)

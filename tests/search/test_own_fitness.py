@@ -53,6 +53,14 @@ def test_the_brute_force_optimum_wins_on_the_compiled_path(every_subset, fitness
     assert "raced out" in search.cv_results_["status"]
 
 
+def test_the_default_method_adds_no_price_of_its_own():
+    wide = np.hstack([X, np.random.default_rng(0).normal(size=(100, 28))])
+    search = select(
+        wide, fitness=lambda score, mask: score - abs(mask.sum() - 33), max_evaluations=200
+    )
+    assert search.support_.sum() == 33
+
+
 def test_several_objectives_give_their_own_front():
     search = select(
         fitness=lambda score, mask: (score, -COSTS @ mask, -mask[:6].sum()),
