@@ -49,11 +49,19 @@ class Method:
     front_share: float = 0.2  # of the children, bred from the best subsets of those sizes
 
     # The final choice
-    settings_trust: float = 0.5  # from this weight of the vote, the leader's settings are taken
-    even_rows: int = 250  # with so many rows, the population's vote weighs as much as the ranking
+    least_vote: float = 0.5  # the vote's least weight in ordering the features
+    even_rows: int = 250  # with so many rows, the search is trusted as much as the start
     clear_gain: float = 4  # noises of fitness, which overfitting hardly explains
     n_finalists: int = 5
     gap_price: float = 0.2  # the share of a gap to the training fitness that costs a finalist
+
+    # Long tables
+    sample_rows: int = 1500  # that a long table's folds train on; half as many test them
+    sample_share: float = 0.75  # a table is long if that is less than this share of a fold
+    contender_rows: int = 8000  # that close contenders train on, and are tested on
+    fewest_of_a_class: int = 50  # in a sample, if the table has them
+    doubling_price: float = 0.15  # noises that a contender with twice the features must gain
+    setting_step: float = 3.0  # the factor by which a contender's settings differ
 
 
 DEFAULT = Method()

@@ -71,6 +71,12 @@ class Grid:
         ranking, say = self._best_kind(say * nearness[:, None])
         return Choice(ranking, int(say.sum(axis=0).argmax()), size)
 
+    def best_of_each_kind(self) -> list[int]:
+        """Give the settings that reach the highest merit, for each kind of model."""
+        peaks = self.means.max(axis=(0, 1))
+        kinds = np.unique(self._kind_of)
+        return [int(np.where(self._kind_of == kind, peaks, -np.inf).argmax()) for kind in kinds]
+
     def _say(self, merits: Floats) -> Floats:
         if not np.isfinite(merits).any():
             return np.zeros_like(merits)

@@ -1,7 +1,7 @@
 """Choose a ranking, a size and settings by cross-validation, ranking anew inside each fold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +39,8 @@ class Prior:
     n_rows: int  # that the folds train on
     constant: NDArray[np.bool_]  # the bits whose columns never vary
     noise: float  # the standard error of a mean score
+    other_kinds: Sequence[Alleles]  # the best settings of each kind of model
+    long_order: Integers  # on a long table, the bits by their better rank on the contenders' rows
 
 
 @dataclass(kw_only=True)
@@ -47,6 +49,7 @@ class FeatureProblem(Problem):
 
     folds: Sequence[Fold] = field(repr=False)
     runner: Runner = field(repr=False)
+    long_fold: Fold | None = field(default=None, repr=False)  # numbered after the folds
     _prior: Prior | None = field(default=None, init=False, repr=False)
 
     @property
@@ -67,7 +70,7 @@ class FeatureProblem(Problem):
             params, seed = self.space.params, int(self.rng.integers(2**32))
             settings = list(dict.fromkeys(map(params.nearest, tried)))
             start = Start(self.masks, self.folds, self.runner, seed, method)
-            self._prior = start.prior(settings, _kinds(params, settings))
+            self._prior = start.prior(settings, _kinds(params, settings), self.long_fold)
         return self._prior
 
 
@@ -81,13 +84,13 @@ class Start:
         self.seed, self.method = seed, method
         self.encoded = encode(folds[0].data.X)
         self.rows = np.unique(np.concatenate([fold.train for fold in folds]))
-        self.orders = self._rank(self.rows)
+        self.orders = self._rank(self.rows, method)
         low = min(max(masks.min_features, masks.size(masks.kept), 2), masks.max_features)
         high = min(masks.max_features, max(method.start_max_size, low))
         n_sizes = max(round(np.log2(high / low)) + 1, 7)
         self.sizes = np.unique(np.geomspace(low, high, n_sizes).round().astype(np.intp))
 
-    def prior(self, settings: Sequence[Alleles], kinds: Floats) -> Prior:
+    def prior(self, settings: Sequence[Alleles], kinds: Floats, long_fold: Fold | None) -> Prior:
         """Give what a search starts from. ``kinds`` is as for `Grid`."""
         grid = Grid(self._merits(settings), self.sizes, kinds, self.method)
 
@@ -100,11 +103,17 @@ class Start:
             subset(grid.at_size(size)) for size in self.method.front_sizes if size < best.size
         ]
         constant = np.bincount(self.masks.bit_of, varying_columns(*self.encoded)) == 0
-        return Prior(*best, smaller, len(self.rows), constant, grid.noise)
+        other_kinds = [settings[at] for at in grid.best_of_each_kind()] if best.alleles else []
+        long_order = best.order if long_fold is None else self._long_order(long_fold.train)
+        return Prior(*best, smaller, len(self.rows), constant, grid.noise, other_kinds, long_order)
 
-    def _rank(self, rows: Indices) -> list[Integers]:
+    def _long_order(self, rows: Indices) -> Integers:
+        orders = self._rank(rows, replace(self.method, ranking_rows=len(rows)))
+        return np.min([order.argsort() for order in orders], axis=0).argsort(kind="stable")
+
+    def _rank(self, rows: Indices, method: Method) -> list[Integers]:
         masks = self.masks
-        rankings = Ranker(self.folds[0].data, self.encoded, rows, self.seed, self.method).rankings()
+        rankings = Ranker(self.folds[0].data, self.encoded, rows, self.seed, method).rankings()
         by_bit = (np.bincount(masks.bit_of, merits) / masks.widths**0.5 for merits in rankings)
         return [np.argsort(-merits, kind="stable") for merits in by_bit]
 
@@ -119,21 +128,28 @@ class Start:
         for number, fold in enumerate(folds):
             if self.runner.too_late():
                 return merits[:number]
-            orders = self.orders if len(fold.train) == len(self.rows) else self._rank(fold.train)
+            orders = (
+                self.orders if len(fold.train) == len(self.rows) else self._rank(fold.train, method)
+            )
             subsets = [[masks.columns(masks.top(o, size)) for size in self.sizes] for o in orders]
             trials = [
                 (Candidate.of(subsets[ranking][size], settings[setting]), number)
                 for ranking, size, setting in np.argwhere(alive).tolist()
             ]
-            merits[number][alive] = [_merit(result) for result in self.runner.probe(trials)]
+            merits[number][alive] = [
+                _merit(each, len(settings) > 1) for each in self.runner.probe(trials)
+            ]
             alive = _survivors(np.where(alive, cell_means(merits[: number + 1]), -np.inf), method)
         return merits
 
 
-def _merit(result: FoldResult | None) -> float:
+def _merit(result: FoldResult | None, is_tuned: bool) -> float:
     if result is None:  # time ran out
         return np.nan
-    return -np.inf if result.error else (result.score + result.fitness) / 2
+    if result.error:
+        return -np.inf
+    # Unless settings are searched, the fitness rewards the wide margins of small subsets.
+    return result.fitness if is_tuned else (result.score + result.fitness) / 2
 
 
 def _survivors(means: Floats, method: Method) -> NDArray[np.bool_]:

@@ -1,5 +1,7 @@
 """The default method's parts, put together as DEAP toolboxes."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from deap.base import Toolbox
@@ -9,9 +11,11 @@ from evo.engine.problem import Problem
 from evo.engine.toolboxes import classic_toolbox, sometimes
 from evo.method.blend import blend
 from evo.method.constants import DEFAULT, Method
+from evo.method.contenders import refined
 from evo.method.masks import MaskOperators
 from evo.method.settings import SettingOperators
 from evo.method.start import FeatureProblem
+from evo.space import Individual
 
 
 def informed_toolbox(
@@ -58,7 +62,7 @@ def informed_toolbox(
         toolbox.register(
             "mutate_params", sometimes, operators.mutate_genes, chance, rng=rng, params=params
         )
-        toolbox.register("propose", blend, masks)
+        toolbox.register("propose", _propose, problem, masks)
     else:
         settings = SettingOperators(problem, method)
         toolbox.register("population", settings.population)
@@ -104,3 +108,13 @@ def nsga2_toolbox(
         toolbox.register("population", masks.all_sizes)
         toolbox.unregister("propose")
     return toolbox
+
+
+def _propose(
+    problem: FeatureProblem, masks: MaskOperators, population: Sequence[Individual]
+) -> tuple[Individual, float]:
+    individual, floor = blend(masks, population)
+    if problem.long_fold is None:
+        return individual, floor
+    # What wins on more rows need not win on the samples.
+    return refined(problem, masks.prior, masks.method, individual), -math.inf

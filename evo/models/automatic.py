@@ -12,6 +12,7 @@ from evo.space import Categorical, Real
 SHRINKAGES = 0.1, 1.0, 1e-4
 SVC_CORNERS = (1.0, 0.25), (10.0, 0.25), (3.0, 1.0), (10.0, 3.0)  # C and width
 KERNEL_RIDGE_CORNERS = (1000.0, 0.02), (30.0, 0.1), (30.0, 0.4), (3.0, 1.5)
+KERNEL_RIDGE_ROWS = 700  # its time grows with their cube
 
 
 def _space(model: BaseEstimator, n_rows: int) -> Dimensions:
@@ -59,6 +60,7 @@ AUTO = Recipe(
     space=_space,
     first_settings=_first_settings,
     always_tuned=True,
+    sample_rows=lambda model: None if is_classifier(model) else KERNEL_RIDGE_ROWS,
     for_scoring=lambda model, scoring: (
         {"class_weight": class_weight_for(scoring)} if is_classifier(model) else {}
     ),

@@ -47,6 +47,8 @@ class Recipe:
         Whether more rows can change the course of training, so that finalists need a trial.
     always_tuned : bool
         Whether a feature search evolves its settings without being asked to.
+    sample_rows : callable
+        From the model, gives the rows to compare candidates on, if the usual number is too slow.
     for_scoring : callable
         From the model and a scoring, gives the fixed settings that suit that scoring.
     """
@@ -64,6 +66,7 @@ class Recipe:
     reported: Callable[[BaseEstimator], Settings] = lambda model: model.get_params()
     unsteady: bool = False
     always_tuned: bool = False
+    sample_rows: Callable[[BaseEstimator], int | None] = lambda model: None
     for_scoring: Callable[[BaseEstimator, object], Settings] = lambda model, scoring: {}
 
     def factory(self, task: str) -> Factory | None:

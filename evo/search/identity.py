@@ -51,6 +51,8 @@ def meaning(plan: Plan, of_objective: str) -> str:
     changes = [of_objective]
     if plan.space.masks and lists_columns(plan.estimator):
         changes.append("column lists follow the subset")
+    if plan.is_sampled:
+        changes.append("samples of rows")
     if is_routing() and plan.data.weights is not None:
         changes.append("routed weights")
     return ", ".join(filter(None, changes))

@@ -33,9 +33,12 @@ ONE_OBJECTIVE = ("informed", "classic", informed_toolbox, classic_toolbox)
 
 def make_objective(plan: Plan, smooth: bool) -> Objective:
     """Give the function that scores the plan's candidates."""
-    params, splits = plan.space.params, plan.splits
+    params, (splits, long_split) = plan.space.params, plan.samples()
     scoring = Scoring(plan.estimator, plan.scoring, plan.data, smooth, bool(params.genes))
-    if recipe_of(plan.estimator).unsteady:  # one more fold, for the finalists' trial
+    # The finalists may need one more fold.
+    if long_split:
+        splits = [*splits, long_split]
+    elif recipe_of(plan.estimator).unsteady:
         trained = np.unique(np.concatenate([train for train, _ in splits]))
         splits = [*splits, (trained, trained)]
     others = [
@@ -54,7 +57,9 @@ def make_problem(plan: Plan, objective: Objective, runner: Runner) -> Problem:
     if plan.space.masks is None:
         return Problem(*known)
     folds = objective.folds[: len(plan.splits)]
-    return FeatureProblem(*known, plan.fitness is not None, folds=folds, runner=runner)
+    long_fold = objective.folds[-1] if plan.is_sampled else None
+    has_own_fitness = plan.fitness is not None
+    return FeatureProblem(*known, has_own_fitness, folds=folds, runner=runner, long_fold=long_fold)
 
 
 def make_ledger(plan: Plan, strategy: Strategy, runner: Runner) -> Ledger:

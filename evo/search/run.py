@@ -8,10 +8,11 @@ from deap.tools import Logbook
 
 from evo.backends import open_map
 from evo.engine.budget import Budget, Monitor, Progress
-from evo.engine.ledger import Row
+from evo.engine.ledger import Ledger, Row
 from evo.engine.loop import evolve
 from evo.engine.proposal import proposal, with_room_for_proposal
 from evo.engine.runner import Runner
+from evo.method.contenders import best_on_more_rows
 from evo.method.finalists import steadiest
 from evo.models import recipe_of
 from evo.objective.quiet import quiet
@@ -25,6 +26,7 @@ from evo.search.parts import (
 )
 from evo.search.plan import Plan
 from evo.search.winner import confirmed_winner, report_failures
+from evo.space import Candidate
 
 
 class Outcome(NamedTuple):
@@ -65,9 +67,15 @@ def run_search(
         population, stopped_by = evolve(strategy, problem, ledger, monitor, plan.starts)
 
         favourite = proposal(strategy, problem, ledger, monitor.logbook, population)
-        if not (favourite or top_score) and recipe_of(plan.estimator).unsteady:
-            favourite = steadiest(ledger, strategy.n_finalists)
+        if not (favourite or top_score):
+            favourite = _best_finalist(plan, ledger, strategy.n_finalists)
         report_failures(ledger, objective)
         winner = confirmed_winner(ledger, objective, None if top_score else favourite, top_score)
     rows, evaluator = list(ledger.rows.values()), objective.description
     return Outcome(rows, winner, monitor.logbook, stopped_by, evaluator, runner.n_fits)
+
+
+def _best_finalist(plan: Plan, ledger: Ledger, n_finalists: int) -> Candidate | None:
+    if plan.is_sampled:
+        return best_on_more_rows(ledger, n_finalists)
+    return steadiest(ledger, n_finalists) if recipe_of(plan.estimator).unsteady else None
