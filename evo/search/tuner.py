@@ -1,7 +1,8 @@
 """Search a model's settings."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from dataclasses import replace
 from os import PathLike
 from typing import Literal
 
@@ -14,7 +15,7 @@ from evo.backends.threads import single_threaded
 from evo.errors import InputError
 from evo.method.members import close_members, fittest_members
 from evo.models import TUNED_MODEL, default_space, for_last_step, make_model, recipe_of
-from evo.objective.data import Data, Table
+from evo.objective.data import Data, Metadata, Table
 from evo.objective.evaluators.mlp import CompiledMLP
 from evo.objective.quiet import quiet
 from evo.search import inputs
@@ -155,9 +156,21 @@ class GeneticSearchCV(GeneticSearchBase):
         # Anything else, such as a list of documents, is for the estimator to judge.
         return X if hasattr(X, "shape") or isinstance(X, list) else inputs.as_table(X)
 
-    def _search(self, plan: Plan, top_score: bool) -> Outcome:
+    def _plan(
+        self,
+        X: Table,
+        y: ArrayLike,
+        groups: ArrayLike | None,
+        sample_weight: ArrayLike | None,
+        fit_params: Metadata,
+    ) -> Plan:
+        plan = super()._plan(X, y, groups, sample_weight, fit_params)
         check_n_members(self.n_members, self.refit, plan)
-        return super()._search(plan, top_score)
+        with suppress(InputError):  # a default is still one after `resolve`, as in `assess`
+            default = default_space(plan.estimator, len(plan.data.y))
+            if plan.space.params.dimensions.items() >= default.items():
+                return replace(plan, uses_defaults=True)
+        return plan
 
     def _adopt(self, index: int, estimator: BaseEstimator, data: Data) -> None:
         # To stop at a max_iter that the search chose is no failure to converge.
