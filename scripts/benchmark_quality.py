@@ -1,169 +1,160 @@
-"""Score evo's subsets on unseen rows, against filters run on the same splits.
+"""Score the default selection and its rivals on unseen rows of 28 public data sets."""
 
-The defaults were tuned on seeds 0 to 9 of the nine sets. docs/benchmarks.md has the protocol.
-"""
-
-from collections.abc import Callable
+import math
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import protocol
-from joblib import Parallel, delayed
-from sklearn import datasets
-from sklearn.base import clone, is_classifier
-from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
-from sklearn.feature_selection import f_classif, f_regression
-from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+import rivals
+from sklearn.model_selection import ShuffleSplit, StratifiedShuffleSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
-from threadpoolctl import threadpool_limits
 
-from evo import GeneticSelectorCV
+from evo import GeneticSelectorCV, compare, informed_toolbox
+
+KINDS = {
+    "classes": "breast_cancer colon madelon Prostate-GE warpAR10P leukemia TOX-171 arcene GLIOMA "
+    "Yale Sonar Ionosphere WaveformEW musk Arrhythmia PCMAC",
+    "radiomics": "WORC-GIST WORC-Lipo Arita2018 Song2020 Ramella2018 Deng2023",
+    "quantities": "diabetes gasoline riboflavin kin8nm cpu_act concrete",
+}
+SETS = {kind: names.split() for kind, names in KINDS.items()}
+SCORINGS = {"classes": "accuracy", "radiomics": "roc_auc", "quantities": "r2"}
+SCORING_OF = {name: SCORINGS[kind] for kind, names in SETS.items() for name in names}
+# No default was tried on these.
+UNTOUCHED = "colon warpAR10P arcene GLIOMA Sonar musk WORC-GIST Song2020 diabetes kin8nm"
+LIMIT = 10
+Methods = dict[str, object]
 
 
-def synthetic(n_rows: int, n_features: int, **settings: int) -> Callable:
-    """Make classes from 8 informative features and 8 combinations of them, among noise."""
-    return lambda: datasets.make_classification(
-        n_rows, n_features, n_informative=8, n_redundant=8, random_state=0, **settings
-    )
+class AtLimit(GeneticSelectorCV):
+    """A search without a limit, whose result is its front's best small subset."""
+
+    def fit(self, X: np.ndarray, y: np.ndarray, **metadata) -> "AtLimit":
+        vars(self).update(vars(super().fit(X, y, **metadata).at_size(LIMIT, X, y)))
+        return self
 
 
-def sphere() -> tuple[np.ndarray, np.ndarray]:
-    """Make classes that lie inside and outside a sphere in 10 dimensions, among 50 of noise."""
-    X, y = datasets.make_hastie_10_2(800, random_state=0)
-    return np.hstack([X, np.random.default_rng(0).normal(size=(800, 50))]), y
+def start_at_final_size(problem):
+    """The default search, but its result is the start's ranking and settings at the same size."""
+    toolbox, space = informed_toolbox(problem), problem.space
+    propose = toolbox.propose
+
+    def start(population):
+        size = space.masks.size(space.parts(propose(population)[0])[0].bits)
+        bits = space.masks.top(problem.prior.order, size)
+        return space.individual(bits, problem.prior.alleles), -math.inf
+
+    toolbox.propose = start
+    return toolbox
 
 
-UNTOUCHED = {
-    "wine, SVC": (lambda: datasets.load_wine(return_X_y=True), SVC()),
-    "digits, SVC": (lambda: datasets.load_digits(return_X_y=True), SVC()),
-    "digits, k-NN": (lambda: datasets.load_digits(return_X_y=True), KNeighborsClassifier()),
-    "synthetic 150 x 1000, SVC": (synthetic(150, 1000), SVC()),
-    "synthetic 500 x 200, k-NN": (synthetic(500, 200, n_classes=3), KNeighborsClassifier()),
-    "synthetic 300 x 500, logistic": (synthetic(300, 500), LogisticRegression()),
-    "diabetes, Ridge (R²)": (lambda: datasets.load_diabetes(return_X_y=True), Ridge()),
-    "linear 200 x 100, Ridge (R²)": (
-        lambda: datasets.make_regression(200, 100, noise=60, random_state=0),
-        Ridge(),
-    ),
-    "Friedman 400 x 40, k-NN (R²)": (
-        lambda: datasets.make_friedman1(400, 40, noise=1, random_state=0),
-        KNeighborsRegressor(),
-    ),
-    "synthetic 400 x 300, logistic": (synthetic(400, 300, n_classes=4), LogisticRegression()),
-    "digits, logistic": (
-        lambda: datasets.load_digits(n_class=5, return_X_y=True),
-        LogisticRegression(),
-    ),
-    "sphere 800 x 60, SVC": (sphere, SVC()),
-    "low rank 150 x 600, Ridge (R²)": (
-        lambda: datasets.make_regression(150, 600, effective_rank=30, noise=1, random_state=0),
-        Ridge(),
-    ),
+def without_limit(scoring: str) -> Methods:
+    search = {"cv": rivals.folds(scoring), "scoring": scoring}
+    return {
+        "evo": GeneticSelectorCV(**search),
+        **rivals.on_all_features(scoring),
+        "evo's start": GeneticSelectorCV(toolbox=start_at_final_size, **search),
+    }
+
+
+def with_limit(scoring: str) -> Methods:
+    return {
+        "evo": GeneticSelectorCV(max_features=LIMIT, cv=rivals.folds(scoring)),
+        **rivals.on_top_features(LIMIT),
+        f"evo's at_size({LIMIT})": AtLimit(cv=rivals.folds(scoring)),
+    }
+
+
+def with_fixed_svc(scoring: str) -> Methods:
+    return {
+        "evo": GeneticSelectorCV(make_pipeline(StandardScaler(), SVC()), cv=rivals.folds(scoring)),
+        "tree filter": rivals.standardised(rivals.TreeFilter()),
+    }
+
+
+STUDIES = {
+    "quality": ("The default search", without_limit, list(SCORING_OF)),
+    "quality_limited": (f"At most {LIMIT} features", with_limit, SETS["classes"]),
+    "quality_fixed": ("A user's own SVC()", with_fixed_svc, SETS["classes"]),
 }
 
 
-def tuned_filter(rank: Callable, model, X, y, folds) -> np.ndarray:
-    """Keep the top of a ranking. Cross-validation picks the size, ranking anew in each fold."""
-    sizes = np.unique(np.geomspace(2, X.shape[1], 10).round().astype(int))
-    totals = np.zeros(len(sizes))
-    for train, test in folds.split(X, y):
-        order = np.argsort(-np.nan_to_num(rank(X[train], y[train])))
-        for at, size in enumerate(sizes):
-            part = X[:, order[:size]]
-            totals[at] += clone(model).fit(part[train], y[train]).score(part[test], y[test])
-    return np.argsort(-np.nan_to_num(rank(X, y))).argsort() < sizes[totals.argmax()]
-
-
-def compare(folder: Path, name: str, seed: int) -> dict[str, tuple[float, int]]:
-    """Give each method's score on unseen rows, and its number of features."""
-    make, model = UNTOUCHED.get(name, (lambda: protocol.load(folder, name), SVC()))
-    classify, model = is_classifier(model), make_pipeline(StandardScaler(), model)
-    X, X_test, y, y_test, folds = protocol.split(*make(), seed, classify)
-    forest = (ExtraTreesClassifier if classify else ExtraTreesRegressor)(200, random_state=seed)
-    f_test = f_classif if classify else f_regression
-    selector = GeneticSelectorCV(model, cv=folds, refit=False, random_state=seed)
-    masks = {
-        "all features": np.ones(X.shape[1], bool),
-        "F filter": tuned_filter(lambda *xy: f_test(*xy)[0], model, X, y, folds),
-        "tree filter": tuned_filter(
-            lambda *xy: forest.fit(*xy).feature_importances_, model, X, y, folds
-        ),
-        "evo": selector.fit(X, y).support_,
+def run(make, names: list[str], arguments) -> pd.DataFrame:
+    """Give one row for each data set, method and seed."""
+    datasets = {name: protocol.load(arguments.data, name) for name in names}
+    by_set = {name: make(SCORING_OF[name]) for name in names}
+    labels = [label for label in by_set[names[0]] if not arguments.only or label in arguments.only]
+    splitters = {
+        name: (ShuffleSplit if SCORING_OF[name] == "r2" else StratifiedShuffleSplit)(
+            1, train_size=protocol.n_training_rows(len(y))
+        )
+        for name, (_, y) in datasets.items()
     }
-    if name in protocol.NINE:
-        rows = selector.cv_results_
-        masks["the start alone"] = rows["support"][0]
-        masks["top search score"] = rows["support"][rows["rank_test_score"].argmin()]
-        masks["top smooth fitness"] = rows["support"][np.nanargmax(rows["fitness"])]
-        masks["evo without racing"] = selector.set_params(racing=False).fit(X, y).support_
-    return {
-        method: (clone(model).fit(X[:, mask], y).score(X_test[:, mask], y_test), mask.sum())
-        for method, mask in masks.items()
-    }
+    return compare(
+        {label: {name: by_set[name][label] for name in names} for label in labels},
+        datasets,
+        cv=splitters,
+        n_repeats=arguments.seeds,
+        scoring={name: SCORING_OF[name] for name in names},
+        random_state=arguments.first_seed,
+        n_jobs=arguments.jobs,
+        checkpoint=arguments.checkpoint,
+        independent_rows=True,
+    ).scores
 
 
-def report(names: list[str], runs: list[dict]) -> list[str]:
-    """Give a table by data set and a table by method."""
-    cells = {
-        method: np.reshape([run[method] for run in runs], (len(names), -1, 2)) for method in runs[0]
-    }
-    tree, shown = cells["tree filter"], list(cells)[:4]
-    by_set = [
-        [
-            name,
-            *("{:.3f} / {:.0f}".format(*cells[method][at].mean(axis=0)) for method in shown),
-            protocol.paired((cells["evo"] - tree)[at, :, 0]),
-        ]
-        for at, name in enumerate(names)
-    ]
-    by_method = [
-        [
-            method,
-            f"{cell[..., 0].mean():.4f}",
-            protocol.paired((cell - tree)[..., 0].mean(axis=0)),
-            f"{np.exp(np.log(cell[..., 1].mean(axis=1) / tree[..., 1].mean(axis=1)).mean()):.2f}",
-            f"{np.exp(np.log(cell[..., 1] / tree[..., 1]).mean()):.2f}",
-        ]
-        for method, cell in cells.items()
-    ]
-    racing = []
-    if "evo without racing" in cells:
-        effect = (cells["evo"] - cells["evo without racing"])[..., 0].mean(axis=0)
-        racing = [f"Racing changes the score by {protocol.paired(effect)}."]
-    ratios = ["size ratio, by set", "size ratio, by run"]
-    return [
-        protocol.table(["data", *shown, "evo − tree filter"], by_set),
-        protocol.table(["method", "mean score", "− tree filter", *ratios], by_method),
-        *racing,
-    ]
+def tables(scores: pd.DataFrame) -> list[str]:
+    """Lay out score / features for each group of sets and for each set, with evo's lead."""
+    methods, names = list(scores["method"].unique()), list(scores["data"].unique())
+    others = [method for method in methods if not method.startswith("evo")]
+    groups = {"all": names, "untouched": UNTOUCHED.split(), **SETS}
+    groups = {label: [name for name in group if name in names] for label, group in groups.items()}
+
+    def line(label: str, group: list[str]) -> list[str]:
+        part = scores[scores["data"].isin(group)]
+        by_seed = part.pivot_table("score", "repeat", "method")
+        sizes = np.exp(np.log(part["n_features"].clip(lower=1)).groupby(part["method"]).mean())
+        cells = [f"{by_seed[method].mean():.3f} / {sizes[method]:.0f}" for method in methods]
+        best = by_seed[others].mean().idxmax()
+        return [label, *cells, protocol.paired(by_seed["evo"] - by_seed[best])]
+
+    header = [*methods, "evo less the best rival"]
+    lines = [line(f"{label} ({len(group)})", group) for label, group in groups.items() if group]
+    seconds = np.exp(np.log(scores["cpu_seconds"]).groupby(scores["method"]).mean())
+    lines.append(["CPU seconds", *(f"{seconds[method]:.2f}" for method in methods), ""])
+    starred = {name: name + " \\*" * (name in groups["untouched"]) for name in names}
+    each = [line(label, [name]) for name, label in starred.items()]
+    return [protocol.table(["sets", *header], lines), protocol.table(["set", *header], each)]
 
 
 def main() -> None:
     parser = protocol.parser(__doc__)
-    parser.add_argument("--seeds", type=int, nargs=2, default=[10, 29], metavar=("FIRST", "LAST"))
-    parser.add_argument("--untouched", action="store_true", help="run the untouched sets instead")
+    parser.add_argument("--study", choices=STUDIES, default="quality")
+    parser.add_argument("--first-seed", type=int, default=10)
+    parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--jobs", type=int, default=-1)
+    parser.add_argument("--checkpoint", type=Path, help="a folder from which a run resumes")
+    parser.add_argument("--only", nargs="+", help="run just these methods, and publish nothing")
     arguments = parser.parse_args()
-    first, last = arguments.seeds
-    names = list(UNTOUCHED) if arguments.untouched else protocol.NINE
-    runs = Parallel(arguments.jobs, verbose=5)(
-        delayed(compare)(arguments.data, name, seed)
-        for name in names
-        for seed in range(first, last + 1)
+    title, make, names = STUDIES[arguments.study]
+    scores = run(make, names, arguments)
+    if len(failed := scores[scores["score"].isna()]):
+        raise SystemExit(failed.to_string())
+    if arguments.only:
+        print(scores.pivot_table(["score", "cpu_seconds"], "data", "method").round(3).to_string())
+        return
+    last_seed = arguments.first_seed + arguments.seeds - 1
+    legend = (
+        f"Score on unseen rows / number of features, over seeds {arguments.first_seed} to "
+        f"{last_seed}. Sizes and times are geometric means, and intervals are over the seeds. "
+        "\\* marks the untouched sets. See [the protocol](../docs/benchmarks.md#selection)."
     )
-    protocol.publish(
-        arguments.out,
-        "quality_untouched" if arguments.untouched else "quality",
-        "Subsets on unseen rows",
-        f"Score / features kept; means over seeds {first} to {last}. Intervals are 95%, paired by "
-        "seed. A size ratio is the geometric mean of the ratios to the tree filter's size.",
-        *report(names, runs),
-    )
+    peers = ("python-glmnet", "abess")
+    protocol.publish(arguments.out, arguments.study, title, legend, *tables(scores), peers=peers)
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):  # as in the workers
-        main()
+    main()

@@ -13,6 +13,8 @@ from scipy.io import loadmat
 from sklearn import datasets
 from sklearn.model_selection import KFold, StratifiedKFold, train_test_split
 
+from evo import load_dataset
+
 RESULTS = Path(__file__).resolve().parents[1] / "results"
 NINE = [
     "breast_cancer",
@@ -43,15 +45,23 @@ def load(folder: Path, name: str) -> tuple[np.ndarray, np.ndarray]:
     if name == "fruits360":
         arrays = np.load(folder / "fruits360" / "features.npz")
         return arrays["X"].astype(float), arrays["y"]
+    if name == "gasoline":
+        spectra = load_dataset(folder / "tables" / "gasoline.csv", target="octane")
+        return spectra.X.to_numpy(), spectra.y
     arrays = loadmat(folder / "suite" / f"{name}.mat")
     return arrays["X"].astype(float), arrays["Y"].ravel()
+
+
+def n_training_rows(n_rows: int) -> int:
+    """Give 70% of the rows, and at most 600."""
+    return min(600, int(0.7 * n_rows))
 
 
 def split(
     X: np.ndarray, y: np.ndarray, seed: int, classify: bool = True, n_folds: int = 5
 ) -> tuple:
     """Give X_train, X_test, y_train, y_test, and the folds for the training part."""
-    size, strata = min(600, int(0.7 * len(y))), y if classify else None
+    size, strata = n_training_rows(len(y)), y if classify else None
     parts = train_test_split(X, y, train_size=size, stratify=strata, random_state=seed)
     folds = (StratifiedKFold if classify else KFold)(n_folds, shuffle=True, random_state=seed)
     return *parts, folds
