@@ -73,7 +73,7 @@ from scoop import _control
 connection = _control.execQueue.socket
 connection.pumpInfoSocket = lambda: None  # as if the broadcast came just after this call
 connection.sendVariable("news", 1)
-connection.infoSocket.poll()
+assert connection.infoSocket.poll(60_000)
 print(list(connection.recvFuture()))
 """
     assert launch_source(run, source, flags=["-n", 1]).result() == []

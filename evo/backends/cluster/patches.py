@@ -59,6 +59,7 @@ def connect_privately(route: Route, name: str, size: int, is_origin: bool) -> No
             if route.keys:
                 show_pass(self.infoSocket, route.keys)
                 show_pass(self.socket, route.keys)
+            self.infoSocket.immediate = False  # or it would subscribe only when first polled
             self.infoSocket.subscribe(b"")
             # Broadcasts must be coming in before the broker is asked for the earlier ones.
             with self.infoSocket.get_monitor_socket(zmq.EVENT_HANDSHAKE_SUCCEEDED) as monitor:
