@@ -10,7 +10,7 @@ import pandas as pd
 
 from evo.data.categories import TRUTH, known_spellings
 from evo.data.cells import FEW, Cells, spread
-from evo.data.columns import name_key
+from evo.data.columns import matching, name_key
 from evo.data.headerless import names_by_position
 from evo.data.labels import Sources
 from evo.data.schema import IGNORED, NUMBER, TARGET, Schema, split_schema
@@ -97,6 +97,10 @@ class NewRows:
     @property
     def labels_by_order(self) -> bool:
         return self._sources.labels_by_order
+
+    def has(self, name: str) -> bool:
+        self._sources.add_sheets([name])
+        return bool(matching(self._table.frame.columns, name))
 
     def features(self, names: Sequence[str]) -> pd.DataFrame:
         X = self._read(names)

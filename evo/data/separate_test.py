@@ -31,7 +31,7 @@ def append_test_rows(
     if (copies := _copies(train.X, X)).any():
         notes.append(f"{copies.sum():,} rows are copies of training rows, and are left out.")
     rows = np.flatnonzero(y.notna() & ~copies)
-    groups = _groups(train, test, rows)
+    groups = _groups(train, test, rows, notes)
     if not len(rows):
         raise InputError(f"--test {source} has no row to test on. {' '.join(notes)}")
     labels = y.to_numpy()[rows]
@@ -56,18 +56,24 @@ def _copies(train: pd.DataFrame, test: pd.DataFrame) -> np.ndarray:
     return np.isin(codes[len(train) :], codes[: len(train)])
 
 
-def _groups(train: Dataset, test: NewRows, rows: np.ndarray) -> np.ndarray | None:
+def _groups(train: Dataset, test: NewRows, rows: np.ndarray, notes: list[str]) -> np.ndarray | None:
     """The groups of both files' rows. None of the test rows' may be a training row's."""
     if train.groups is None:
         return None
-    if train.groups_column is None:  # ties between copies only
+    column, pattern = train.groups_column, train.structure.groups_pattern
+    if column is None:  # ties between copies only
         return np.concatenate([train.groups, train.groups.max() + 1 + np.arange(len(rows))])
-    pattern = train.structure.groups_pattern
-    texts = test.written(train.groups_column, () if pattern else train.group_names)
-    groups = group_labels(texts[rows], pattern, "test row")
+    if train.structure.inferred and not test.has(column):
+        notes.append(f"It has no column '{column}', so its rows are taken to be of new subjects.")
+        texts = np.full(len(rows), np.nan, object)
+    else:
+        texts = test.written(column, () if pattern else train.group_names)[rows]
+    groups = group_labels(texts, pattern, "test row")
     if shared := sorted(train.group_names & set(groups.tolist())):
+        hint = " If they are other subjects, pass --independent-rows." * train.structure.inferred
         raise InputError(
-            f"--test {test.source} shares groups with the training data: {listing(shared)}."
+            f"--test {test.source} shares groups with the training data: {listing(shared)}, "
+            f"in '{column}'.{hint}"
         )
     return np.concatenate([train.groups, groups])
 
