@@ -30,6 +30,7 @@ from evo.errors import InputError
 
 # Up to this many different values can be the categories of one column, such as 2, 3, 4, "5more".
 FEW = 10
+LONG = 50_000  # rows
 COLUMNS_DOUBTED = 20  # enough to find out whether a file's points group thousands
 
 
@@ -52,8 +53,9 @@ class Cells:
         self._check_readable(names)
         declared = self.table.categorical | self.table.literal
         plain = [name for name in names if name in self.stored_as_numbers and name not in declared]
-        block = self._finish(plain, self.table.frame[plain].to_numpy(float, copy=True))
-        frame = pd.DataFrame(block, columns=plain, copy=False)
+        frame = self._finish(self.table.frame[plain].astype(float).reset_index(drop=True))
+        if len(frame) < LONG:
+            frame = frame.copy()  # joins the columns into a block, which pandas handles faster
         if len(plain) == len(names):
             return frame
         rest = pd.Index(names).difference(plain, sort=False).tolist()
@@ -77,12 +79,12 @@ class Cells:
         """The column as numbers, or None if it is text. A few words among numbers are an error."""
         self._check_readable([name])
         if name in self.stored_as_numbers:
-            values = self.table.frame[name].to_numpy(float, copy=True)
+            values = self.table.frame[name].to_numpy(float)
         elif (parsed := self._parse(name, required)) is not None:
             values = parsed[self.distinct(name)[0]]
         else:
             return None
-        return self._finish([name], values[:, None])[:, 0]
+        return self._finish(pd.DataFrame({name: values})).to_numpy(copy=True)[:, 0]
 
     def text(self, name: str) -> np.ndarray:
         """The column as it is written. Spellings of one word become the commonest one."""
@@ -164,27 +166,24 @@ class Cells:
             self.table.notes.append(f"'{name}' is read as numbers in the unit '{unit}'.")
         return values
 
-    def _finish(self, names: list[str], block: np.ndarray) -> np.ndarray:
-        """The numbers of some columns, with NaN for the missing-value codes."""
+    def _finish(self, numbers: pd.DataFrame) -> pd.DataFrame:
+        """The numbers, with NaN for the missing-value codes."""
         if self.decimal is None and self.table.separator:
-            self._check_points(names, block)
-        infinite = np.isinf(block)
+            self._check_points(numbers)
+        infinite = np.isinf(numbers).to_numpy(bool)
         if infinite.any():
             self.table.notes.append(f"Infinite values count as missing: {infinite.sum():,}.")
-            block[infinite] = np.nan
-        for code in self._na_numbers:
-            block[block == code] = np.nan
-        return block
+            numbers = numbers.mask(infinite)
+        return numbers.mask(numbers.isin(self._na_numbers)) if self._na_numbers else numbers
 
-    def _check_points(self, names: list[str], block: np.ndarray) -> None:
+    def _check_points(self, numbers: pd.DataFrame) -> None:
         """Where nothing proves a decimal point, 1.954 beside 916 may well be 1954."""
-        floats = np.flatnonzero(
-            [dtype.kind not in "iu" for dtype in self.table.frame.dtypes[names]]
-        )
-        size = np.abs(block[:, floats])
+        stored = self.table.frame.dtypes[numbers.columns]
+        numbers = numbers.loc[:, [dtype.kind not in "iu" for dtype in stored]]
+        size = np.abs(numbers.to_numpy(float))
         hundreds = (size >= 100) & (size == np.floor(size))
         suspect = ~(size >= 1000).any(axis=0) & (self.doubt_points | hundreds.any(axis=0))
-        doubted = [names[position] for position in floats[suspect][:COLUMNS_DOUBTED]]
+        doubted = numbers.columns[suspect][:COLUMNS_DOUBTED].tolist()
         self.table.as_written(doubted)
         for name in doubted:
             numerals = {text: split_unit(text)[0] for text in self.distinct(name)[1]}

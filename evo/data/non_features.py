@@ -62,9 +62,9 @@ def non_features(X: pd.DataFrame, table: Table, by_target: bool) -> dict[str, st
         for name, values in text_columns(X).items()
     }
     names = X.columns[~is_text].tolist()
-    block = (X[names] if is_text.any() else X).to_numpy(float)
+    numbers = X[names] if is_text.any() else X
     # The first rows rule out most columns, which spares wide tables a closer look at each.
-    head = block[:50]
+    head = numbers.iloc[:50].to_numpy(float)
     steps = np.diff(head, axis=0)
     ordered = np.maximum((steps > 0).sum(axis=0), (steps == -1).sum(axis=0)) > 0.6 * len(steps)
     all_differ = np.diff(np.sort(head, axis=0), axis=0).all(axis=0)
@@ -75,7 +75,8 @@ def non_features(X: pd.DataFrame, table: Table, by_target: bool) -> dict[str, st
         first = not table.has_header and position == 0 and not is_text[0]
         if not (suspect[position] or first or TELLING_NAME.fullmatch(words(name))):
             continue
-        values = block[:, position][~np.isnan(block[:, position])]
+        values = numbers[name].to_numpy()
+        values = values[~np.isnan(values)]
         if (values == np.floor(values)).all():
             n_distinct = len(pd.unique(values))
             telling = name if not table.transposed or SAMPLE_NAME.fullmatch(words(name)) else ""
