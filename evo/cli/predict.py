@@ -40,9 +40,8 @@ def predict(
 
     if out and out.exists():
         raise InputError(f"{out} exists already. Give --out a new name.")
-    table = _predict(
-        run, data, flags.keywords() | {"labels": labels, "join": join}, id_column, proba
-    )
+    reading = flags.keywords() | {"labels": labels, "join": join}
+    table = _predict(run, data, reading, id_column, proba)
     if out:
         try:
             with out.open("xb") as file:

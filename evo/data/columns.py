@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from evo.data.spelling import fold
 from evo.data.table import listing
 from evo.errors import InputError
 
+NAMES_REMEMBERED = 100_000  # several steps each look at every name of a wide table
 _UNIT = "sample|subject|patient|participant|individual|specimen|record|case|row|obs|observation"
 ID_NAME = re.compile(
     r"(.* )?(id|uuid|identifier)|id .*|index|idx|row ?names?|unnamed 0|(file ?)?name"
@@ -25,11 +27,13 @@ DATE = re.compile(
 )
 
 
+@lru_cache(NAMES_REMEMBERED)
 def name_key(name: str) -> str:
     """A column's name without case, spaces and underscores."""
     return re.sub(r"[\s_]", "", fold(name))
 
 
+@lru_cache(NAMES_REMEMBERED)
 def words(name: str) -> str:
     """'patientID' and 'Patient_id' -> 'patient id'."""
     return " ".join(re.findall(r"[^\W_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))

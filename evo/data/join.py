@@ -2,14 +2,16 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from evo.data.cells import Cells, spread
-from evo.data.columns import DATE, ID_NAME, find_column, name_key, words
+from evo.data.columns import DATE, find_column, name_key, words
 from evo.data.delimited.layout import sample_columns
-from evo.data.spelling import fold
+from evo.data.spelling import NUMBER, fold, kind, split_unit, tidy
+from evo.data.subjects import may_identify
 from evo.data.table import ROW_NAMES, SAMPLE_NAMES
 from evo.errors import InputError
 
@@ -25,17 +27,19 @@ class Key:
     name: str
     ids: pd.Series  # each row's, as written
     numeric: bool
+    first: bool  # of its table's columns
     evident: bool  # words, or numbers under a name such as id: no measurement
 
-    @property
+    @cached_property
     def distinct(self) -> bool:
         return bool(self.ids.nunique() >= NEARLY_ALL * len(self.ids))
 
     @property
-    def counts_rows(self) -> bool:
-        """Whether it goes 1, 2, 3 down the table, and so says no more than the order."""
-        ids = self.ids.tolist()
-        return any(ids == [str(n + first) for n in range(len(ids))] for first in (0, 1))
+    def identifies(self) -> bool:
+        """Whether it tells the rows apart in a way that their order does not."""
+        ids = self.ids.dropna().tolist()
+        counts_rows = any(ids == [str(n + first) for n in range(len(ids))] for first in (0, 1))
+        return self.distinct and not counts_rows and not DATE.fullmatch(ids[0])
 
 
 @dataclass(frozen=True)
@@ -62,16 +66,17 @@ def join(own: Cells, other: Cells, wanted: str | None, target: str | None) -> Jo
         name_key(key.name) for key in other_keys if key.distinct and other.table.has_header
     }
     own_keys = _keys(own, namesakes)
-    own_ids, other_ids = _identifiers(own_keys), _identifiers(other_keys)
-    pairs = {
-        (a.name, b.name): (merit, a, b)
+    own_ids = [key for key in own_keys if key.identifies and (key.evident or key.name == ROW_NAMES)]
+    other_ids = [key for key in other_keys if key.identifies and (key.evident or key.first)]
+    pairs = [
+        (merit, a, b)
         for a in own_keys
         for b in other_keys
-        if (merit := _merit(a, b, by_row_number=not (own_ids and other_ids)))
-    }
+        if (merit := _merit(a, b, by_row_number=all(key is b for key in other_ids)))
+    ]
     if pairs:
-        best = max(merit for merit, _, _ in pairs.values())
-        first, *rivals = (_by_keys(a, b, other) for merit, a, b in pairs.values() if merit == best)
+        best = max(merit for merit, _, _ in pairs)
+        first, *rivals = (_by_keys(a, b, other) for merit, a, b in pairs if merit == best)
         for rival in rivals:
             if (rival.rows != first.rows).any():
                 options = (f"--join '{j.own_key}={j.other_key}'" for j in (first, rival))
@@ -89,19 +94,26 @@ def _keys(cells: Cells, namesakes: set[str]) -> list[Key]:
     table, keys = cells.table, []
     ends = set(sample_columns(table.frame.shape[1]))
     for position, name in enumerate(table.frame.columns.tolist()):
-        named = bool(ID_NAME.fullmatch(words(name))) or name_key(name) in namesakes
-        named |= table.ignored.get(name) == SAMPLE_NAMES
-        if name in table.unreadable or not (named or position in ends):
-            continue
-        column = table.frame[name].dropna()
-        if name in cells.stored_as_numbers and not ID_NAME.fullmatch(words(name)):
-            could_identify = named or (column.iloc[:100].is_unique and column.is_unique)
-            if not could_identify or ((column % 1 != 0).any() and name not in table.ignored):
-                continue
-        key = _key(cells, name, named)
-        if key.ids.nunique() > 1 or len(key.ids) == 1:
-            keys.append(key)
-    return keys
+        if table.transposed:  # the samples' names were the first row, and a gene may have any name
+            named = position == 0 and table.frame[name].is_unique
+        else:
+            named = may_identify(name) and not COUNTER_NAME.fullmatch(words(name))
+        named |= name_key(name) in namesakes and not COUNTER_NAME.fullmatch(words(name))
+        named |= table.ignored.get(name) == SAMPLE_NAMES and name not in cells.stored_as_numbers
+        if (named or position in ends) and name not in table.unreadable:
+            declared = name in table.ignored or may_identify(name)
+            if declared or not _measures(table.frame[name].dropna(), may_repeat=named):
+                keys.append(_key(cells, name, named))
+    return [key for key in keys if key.ids.nunique() >= min(2, len(key.ids))]
+
+
+def _measures(column: pd.Series, may_repeat: bool) -> bool:
+    """Whether a column holds numbers that are no identifiers: they have fractions, or repeat."""
+    head = [tidy(cell) for cell in column.iloc[:100]]
+    if 2 * sum(kind(text) == NUMBER for text in head) <= len(head):
+        return False
+    whole = all(split_unit(text)[0].isdecimal() for text in head if kind(text) == NUMBER)
+    return not whole or (column.dtype.kind in "iuf" and not (may_repeat or column.is_unique))
 
 
 def _key(cells: Cells, name: str, named: bool) -> Key:
@@ -109,31 +121,8 @@ def _key(cells: Cells, name: str, named: bool) -> Key:
     numeric = name in cells.stored_as_numbers
     if numeric:
         texts = [text.removesuffix(".0") for text in texts]
-    anonymous = (
-        COUNTER_NAME.fullmatch(words(name)) and cells.table.ignored.get(name) != SAMPLE_NAMES
-    )
-    evident = not numeric or (named and not anonymous)
-    return Key(name, pd.Series(spread(texts, codes), dtype=object), numeric, evident)
-
-
-def _identifiers(keys: list[Key]) -> list[Key]:
-    """The keys that tell a table's rows apart in a way that its order does not."""
-    return [
-        key
-        for key in keys
-        if (
-            key.evident
-            or key.name == ROW_NAMES
-            or (key.numeric and key is keys[0] and _is_long(key))
-        )
-        and key.distinct
-        and not key.counts_rows
-        and not DATE.fullmatch(key.ids.dropna().iloc[0])
-    ]
-
-
-def _is_long(key: Key) -> bool:
-    return bool(key.ids.str.len().min() >= 6)
+    ids = pd.Series(spread(texts, codes), dtype=object)
+    return Key(name, ids, numeric, name == cells.table.frame.columns[0], named or not numeric)
 
 
 def _comparable(own: Key, other: Key) -> tuple[pd.Series, pd.Series]:
@@ -155,18 +144,19 @@ def _comparable(own: Key, other: Key) -> tuple[pd.Series, pd.Series]:
 
 def _merit(own: Key, other: Key, by_row_number: bool) -> tuple[bool, int, int] | None:
     """How well two keys match, or None unless the match is all but complete."""
-    if not (other.distinct or ID_NAME.fullmatch(words(other.name))):
+    if not (other.distinct or may_identify(other.name)):
         return None
     a, b = (set(ids.dropna()) for ids in _comparable(own, other))
     n_shared = len(a & b)
     least, most = sorted([n_shared / max(len(a), 1), n_shared / max(len(b), 1)])
-    # Runs of small numbers overlap by nature, and a measurement may fall among them.
-    dense = own.numeric and all(text.isdecimal() and int(text) <= 2 * len(a) for text in a)
-    if own.evident and (other.evident or other.distinct):
-        matches = most >= (1 if dense else NEARLY_ALL)
-    else:
-        matches = own.distinct and least >= (1 if dense else NEARLY_ALL)
-    if not matches or (dense and not own.evident and not by_row_number and not other.evident):
+    # Runs of small numbers overlap by nature, so there a match must be complete.
+    dense = own.numeric and all(text.isdecimal() and int(text) <= 2 * len(a | b) for text in a)
+    enough = 1 if dense else NEARLY_ALL
+    same_kind = (other.evident and own.distinct) or own.name == other.name
+    certain = own.evident and (same_kind or not dense)
+    if (most if certain else least) < enough:  # if certain, one table may have further rows
+        return None
+    if dense and not (own.evident or other.evident or by_row_number):
         return None
     return other.ids.dropna().is_unique, own.evident + other.evident, n_shared
 

@@ -70,6 +70,14 @@ class Sources:
                     )
                     break
 
+    def own(self, wanted: str | int) -> str | int:
+        """Positions from the end count among the table's own columns, not the added ones."""
+        parts = str(wanted).split(",")
+        last = {str(-n): name for n, name in enumerate(reversed(self.own_columns), 1)}
+        if not self.table.elsewhere or not all(part in last for part in parts):
+            return wanted
+        return ",".join(last[part] for part in parts)
+
     @cached_property
     def _other_sheets(self) -> list[tuple[str, Table]]:
         tables = []
@@ -98,12 +106,12 @@ class Sources:
 
         added = {new: aligned(other.frame[old].to_numpy()) for old, new in names.items()}
         table.frame = pd.concat([table.frame, pd.DataFrame(added, table.frame.index)], axis=1)
-        for (old, new), written in zip(names.items(), other.as_written(list(names)), strict=True):
+        for new, written in zip(names.values(), other.as_written(list(names)), strict=True):
             table.written[new] = aligned(written)
             table.elsewhere[new] = source
-            table.categorical |= {new} if old in other.categorical else set()
-            table.literal |= {new} if old in other.literal else set()
-            table.unreadable |= {new: other.unreadable[old]} if old in other.unreadable else {}
+        table.categorical |= {names[old] for old in names.keys() & other.categorical}
+        table.literal |= {names[old] for old in names.keys() & other.literal}
+        table.unreadable |= {names[old]: why for old, why in other.unreadable.items()}
 
         table.notes += [f"{source}: {note}" for note in other.notes]
         if matched.own_key is None:

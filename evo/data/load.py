@@ -92,11 +92,13 @@ def load_dataset(
         [wanted, groups, str(groups or "").partition(":")[0], time, *_names(use), *kept]
     )
     table, columns = sources.table, sources.table.frame.columns
-    dropped = find_columns(columns, drop, "--drop")
-    forced = find_columns(columns, use, "--use")
+    dropped = find_columns(columns, map(sources.own, _items(drop)), "--drop")
+    forced = find_columns(columns, map(sources.own, _items(use)), "--use")
     forced |= {column for name in kept for column in matching(columns, name)}
-    table.categorical |= find_columns(columns, text, "--text")
-    splits = SplitOptions(groups, time, time_ordered, independent_rows)
+    table.categorical |= find_columns(columns, map(sources.own, _items(text)), "--text")
+    splits = SplitOptions(
+        groups and sources.own(groups), time and sources.own(time), time_ordered, independent_rows
+    )
 
     cells = Cells(table, options)
     name = choose_target(cells, wanted, dropped)
@@ -139,11 +141,13 @@ def load_dataset(
     )
 
 
+def _items(wanted: Sequence[Column]) -> Sequence[Column]:
+    return [wanted] if isinstance(wanted, str) else wanted
+
+
 def _names(wanted: Sequence[Column]) -> list[str]:
     """Each item that is a name, and each name that an item lists with commas."""
-    items = [
-        item for item in ([wanted] if isinstance(wanted, str) else wanted) if isinstance(item, str)
-    ]
+    items = [item for item in _items(wanted) if isinstance(item, str)]
     return list(dict.fromkeys(name for item in items for name in (item, *item.split(","))))
 
 

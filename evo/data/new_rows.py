@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from evo.data.categories import TRUTH, known_spellings
-from evo.data.cells import FEW, Cells, spread
+from evo.data.cells import Cells, spread
 from evo.data.columns import matching, name_key
 from evo.data.headerless import names_by_position
 from evo.data.labels import Sources
+from evo.data.misfits import check_blanks, check_categories, check_unit
 from evo.data.schema import IGNORED, NUMBER, TARGET, Schema, split_schema
 from evo.data.spelling import MISSING, fold
 from evo.data.table import ReadOptions, listing
@@ -104,17 +105,11 @@ class NewRows:
 
     def features(self, names: Sequence[str]) -> pd.DataFrame:
         X = self._read(names)
-        checked = [name for name in names if self._roles.get(name)]
-        blank = X[checked].isna()
-        empty = blank.columns[blank.all()].difference(self._trained.get("mostly_blank", []))
-        # One row may well lack a value. A column that is blank in several was not measured.
-        if len(empty) and (len(X) > 1 or len(empty) == len(checked)):
-            raise InputError(f"{self.source} has no values in {listing(map(repr, empty))}")
-        if checked and (n_blank := blank.all(axis=1).sum()):
-            self._table.notes.append(f"Rows with no value that the model uses: {n_blank:,}.")
-        for name in checked:
-            if self._roles[name] != NUMBER:
-                self._check_categories(name, X[name].dropna())
+        roles = {name: self._roles[name] for name in names if self._roles.get(name)}
+        self._table.notes += check_blanks(self.source, X[list(roles)], self._trained)
+        for name, role in roles.items():
+            if role != NUMBER:
+                self._table.notes += check_categories(self.source, X[name].dropna(), role)
         return X
 
     def target(self, name: str, classes: list[str] | None) -> pd.Series:
@@ -146,10 +141,11 @@ class NewRows:
             )
             others[name] = pd.Series(values, dtype=values.dtype)
         X = pd.concat([X, pd.DataFrame(others)], axis=1)[list(names)] if others else X
-        with_unit = {*cells.units, *map(columns.get, self._trained.get("units", {}))}
+        trained_units = self._trained.get("units", {})
         for name in numeric:
-            if columns[name] in with_unit:
-                self._check_unit(cells, columns[name], name, X[name])
+            if name in trained_units or columns[name] in cells.units:
+                unit = cells.units.get(columns[name]) or self._table.units.get(columns[name])
+                check_unit(self.source, X[name], unit, self._trained)
         return X
 
     def _find(self, names: Sequence[str]) -> dict[str, str]:
@@ -181,38 +177,3 @@ class NewRows:
         if changes := [f"'{text}' as '{category}'" for text, category in respelt.items()]:
             self._table.notes.append(f"In '{column}', read {listing(changes, 3)}.")
         return spread([respelt.get(text, text) for text in texts], codes)
-
-    def _check_unit(self, cells: Cells, column: str, name: str, values: pd.Series) -> None:
-        trained = self._trained.get("units", {}).get(name)
-        found = cells.units.get(column) or self._table.units.get(column)
-        low, high = self._trained.get("ranges", {}).get(name, (-np.inf, np.inf))
-        if found and found != trained:
-            expected = f"was in '{trained}'" if trained else "had no unit"
-            problem = f"is in '{found}', but the training data {expected}. Convert it"
-        elif not found and values.count() and not low <= values.median() <= high:
-            problem = (
-                f"has no unit, and is outside the training data's {low:g} to {high:g} {trained}. "
-                "Write the unit in its cells"
-            )
-        else:
-            return
-        raise InputError(f"{self.source}: '{column}' {problem}")
-
-    def _check_categories(self, name: str, values: pd.Series) -> None:
-        """A few new categories are to be expected. Many are another coding of the old ones."""
-        known = self._roles[name]
-        unknown = values[~values.isin(known)].value_counts()
-        if not len(unknown):
-            return
-        named = listing(f"'{text}' ({count:,})" for text, count in unknown.items())
-        n_unknown = unknown.sum()
-        in_bulk = len(known) <= FEW <= n_unknown and n_unknown > len(values) / 4
-        if in_bulk or n_unknown > len(values) / 2:
-            raise InputError(
-                f"{self.source}: '{name}' has {named}, but the training data had "
-                f"{listing(map(repr, known))}. Recode them, or make them missing with --na"
-            )
-        self._table.notes.append(
-            f"In '{name}', {n_unknown:,} of {len(values):,} rows have a category that the "
-            f"training data lacks: {named}."
-        )

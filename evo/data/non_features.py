@@ -6,7 +6,7 @@ from statistics import fmean
 import numpy as np
 import pandas as pd
 
-from evo.data.cells import FEW
+from evo.data.cells import FEW, LONG
 from evo.data.columns import DATE, ID_NAME, SAMPLE_NAME, counts_rows, words
 from evo.data.spelling import WORD, kind, tidy
 from evo.data.table import Table, text_columns
@@ -58,7 +58,7 @@ def non_features(X: pd.DataFrame, table: Table, by_target: bool) -> dict[str, st
     """
     is_text = (X.dtypes == "object").to_numpy()
     reasons = {
-        name: _text_reason(name, values, name in table.categorical)
+        name: _text_reason(_telling(name, table), values, name in table.categorical)
         for name, values in text_columns(X).items()
     }
     names = X.columns[~is_text].tolist()
@@ -69,23 +69,31 @@ def non_features(X: pd.DataFrame, table: Table, by_target: bool) -> dict[str, st
     ordered = np.maximum((steps > 0).sum(axis=0), (steps == -1).sum(axis=0)) > 0.6 * len(steps)
     all_differ = np.diff(np.sort(head, axis=0), axis=0).all(axis=0)
     suspect = ordered | all_differ | np.isnan(head).all(axis=0) | (head[0] >= SERIAL_DAYS[0])
+    # pandas is slow to hand out many columns one by one, and to join long ones.
+    columns = (
+        numbers.to_numpy(float).T if len(X) < LONG else [c.to_numpy() for _, c in numbers.items()]
+    )
     shuffled = []
     for position in np.flatnonzero(~(head > np.floor(head)).any(axis=0)):
         name = names[position]
         first = not table.has_header and position == 0 and not is_text[0]
         if not (suspect[position] or first or TELLING_NAME.fullmatch(words(name))):
             continue
-        values = numbers[name].to_numpy()
-        values = values[~np.isnan(values)]
+        values = columns[position][~np.isnan(columns[position])]
         if (values == np.floor(values)).all():
             n_distinct = len(pd.unique(values))
-            telling = name if not table.transposed or SAMPLE_NAME.fullmatch(words(name)) else ""
+            telling = _telling(name, table)
             reasons[name] = _number_reason(telling, values, n_distinct, first, by_target)
             if len(X) >= 20 and n_distinct == len(X) == np.ptp(values) + 1:
                 shuffled.append(name)
     if len(shuffled) <= 2:  # more of them are ranks
         reasons |= dict.fromkeys(shuffled, "row numbers")
     return {name: reason for name in X.columns.tolist() if (reason := reasons.get(name))}
+
+
+def _telling(name: str, table: Table) -> str:
+    """The name, unless it says nothing of the column's role: a gene may be called Id or Notes."""
+    return name if not table.transposed or SAMPLE_NAME.fullmatch(words(name)) else ""
 
 
 def _number_reason(

@@ -57,6 +57,7 @@ FORMS = {
     "padded titles": lambda f: "Survey,,,,\nRows,30,,,\n,,,,\n" + text(f),
     "sep line": lambda f: "sep=;\n" + text(f, sep=";"),
     "commented header": lambda f: "# " + text(f),
+    "described columns": lambda f: "#cm,g,text,mm,text\n#1,1,1,1,1\n" + text(f),
     "group names": lambda f: "Body,,Place,,\n" + text(f),
     "units row": lambda f: insert(f, 1, "cm,g,,mm,"),
     "second header": lambda f: insert(f, 12, "\nSecond site\ngröße,mass,site,delta,kind"),

@@ -185,3 +185,35 @@ def test_pyradiomics_diagnostics_are_no_features(csv):
     frame = pd.DataFrame({"class": STAGE, **numbers, "scan": ["2D", "3D"] * 10})
     dataset = load_dataset(csv(frame))
     assert (list(dataset.X), dataset.schema["scan"]) == (["shape", "scan"], ["2D", "3D"])
+
+
+@pytest.mark.parametrize("corner", ["Gene Description", "miRNA"])
+def test_numbered_samples_take_their_part_of_a_longer_sheet(corner, csv):
+    order = rng.permutation(20) + 1
+    labels = pd.DataFrame({"patient": [*order, *range(21, 41)], "stage": [*STAGE, *STAGE[::-1]]})
+    labels = csv(labels.sort_values("patient"), "labels.csv")
+    assert_genes(load_dataset(csv(matrix(order, corner)), transpose=True, labels=labels))
+
+
+@pytest.mark.parametrize("counter", ["", "id"])
+def test_repeated_subjects_are_not_matched_to_row_numbers(counter, csv):
+    data = pd.DataFrame(
+        {"patient": np.arange(20) // 4 + 1, "size": [f"{n}.5 mm" for n in range(20)]}
+    )
+    labels = csv(pd.DataFrame({counter: range(1, 21), "stage": STAGE}), "labels.csv")
+    dataset = load_dataset(csv(data), labels=labels, target="stage")
+    assert dataset.y.tolist() == STAGE.tolist()
+
+
+def test_positions_count_among_the_tables_own_columns(csv):
+    data = pd.DataFrame({"tube": NAMES, "a": rng.normal(size=20), "b": rng.normal(size=20)})
+    dataset = load_dataset(csv(data), labels=csv(sheet(), "labels.csv"), drop=[-1])
+    assert list(dataset.X) == ["a"]
+
+
+def test_genotypes_in_rows_beside_their_positions(csv):
+    calls = rng.choice(["AA", "AG", "GG"], (8, 20))
+    frame = pd.DataFrame(calls, columns=NAMES).assign(chrom=1, pos=range(8))
+    frame.insert(0, "rs", GENES)
+    dataset = load_dataset(csv(frame), transpose=True, labels=csv(sheet(), "labels.csv"))
+    assert dataset.X.to_numpy().tolist() == calls.T.tolist()

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import takewhile
 from statistics import median
 
 import numpy as np
@@ -32,6 +33,8 @@ def find_layout(rows: list[list[str]], options: ReadOptions, na: Collection[str]
     filled = [len(row) - row.count("") for row in rows]
     usual = median([count for count in filled if count][-20:])
     width = int(median([len(row) for row in rows if any(row)][-20:]))
+    if width == len(rows[0]) == 2 and rows[0][1]:
+        filled[0] = 2  # one name beside the blank corner above row names is a full header
     columns = sample_columns(width)
     cells = [[tidy(row[c]) if c < len(row) else "" for c in columns] for row in rows]
     kind_of = {cell: kind(cell, na) for cell in set().union(*cells)}
@@ -45,6 +48,9 @@ def find_layout(rows: list[list[str]], options: ReadOptions, na: Collection[str]
     if width == 2 and len(rows[0]) == 1 and rows[0][0].isidentifier():
         broad.insert(0, 0)  # R's one name above row names and values
     broad = [r for r in broad if not rows[r][0].startswith("#") or len(rows[r]) == width] or broad
+    comments = list(takewhile(lambda r: rows[r][0].startswith("#"), broad[:-1]))
+    if len(comments) > 1 and (kinds[broad[len(comments)]] == WORD).all():
+        broad = broad[len(comments) :]  # they describe the columns, as cBioPortal's do
     below = kinds[broad[1:][len(broad) // 4 :]]
     numeric = (below == NUMBER).sum(axis=0) > (below == WORD).sum(axis=0)
     n_words = (kinds[:, numeric] == WORD).sum(axis=1)

@@ -20,7 +20,8 @@ ROWS_SAMPLED = 50
 # Annotations that hold words are known by their cells. These can hold numbers, or nothing.
 ANNOTATION_NAME = re.compile(
     r"((entrez|ncbi|ensembl|hugo) ?)?(gene|probe( ?set)?|feature|otu|transcript|protein|entrez)s?"
-    r"( ?(id|name|symbol|length))?|description|symbol|wave(length|number)s?( .*)?"
+    r"( ?(id|name|symbol|length|description|accession( number)?))?"
+    r"|description|accession|symbol|wave(length|number)s?( .*)?"
     r"|chr(om(osome)?)?|start|end|stop|pos(ition)?|length|(row )?(id|m ?z|rt|retention time)"
 )
 
@@ -28,11 +29,11 @@ ANNOTATION_NAME = re.compile(
 def parse_transposed(text: Text, options: ReadOptions) -> Table:
     rows = _matrix(text)
     heads, width = [tidy(cell) for cell in rows[0]], len(rows[0])
-    worded = _worded_columns(rows)
-    annotations = {c for c in range(width) if ANNOTATION_NAME.fullmatch(words(heads[c]))} | worded
+    named = {c for c in range(width) if ANNOTATION_NAME.fullmatch(words(heads[c]))}
+    worded = _worded_columns(rows, named)
+    annotations = named | worded
     annotations |= {width - 1} if TOTAL.fullmatch(heads[-1]) else set()
-    has_corner = not heads[0] or bool(ID_NAME.fullmatch(words(heads[0])))
-    has_corner |= bool(ANNOTATION_NAME.fullmatch(words(heads[0])))
+    has_corner = 0 in named or not heads[0] or bool(ID_NAME.fullmatch(words(heads[0])))
     if has_corner or _all_words(row[0] for row in rows[:ROWS_SAMPLED]):
         annotations.add(0)
     naming = annotations & (worded | {0})
@@ -99,13 +100,13 @@ def _matrix(text: Text) -> list[list[str]]:
     return [row[start:width] for row in rows.values()]
 
 
-def _worded_columns(rows: list[list[str]]) -> set[int]:
+def _worded_columns(rows: list[list[str]], annotations: set[int]) -> set[int]:
     """The columns that hold words where the samples hold numbers."""
     sample = rows[1 :: 1 + len(rows) // ROWS_SAMPLED] or rows
     kinds = np.array([[kind(cell.strip()) for cell in row] for row in sample])
     share = (kinds == WORD).sum(axis=0) / np.maximum((kinds != GAP).sum(axis=0), 1)
-    numeric = (kinds == NUMBER).any(axis=0)
-    usual = np.quantile(share[numeric], 0.5, method="lower") if numeric.mean() > 0.1 else 1
+    others = np.delete(share, list(annotations))
+    usual = np.quantile(others, 0.25, method="lower") if len(others) else 1
     return set(np.flatnonzero(share > usual + 0.5).tolist())
 
 

@@ -84,7 +84,8 @@ def _unquote(token: str) -> str:
 def _attribute(line: int, tokens: list[str]) -> Attribute:
     name, kind, *rest = [*tokens, "", ""]
     if kind == "{":
-        return Attribute(tidy(_unquote(name)), False, [_unquote(v) for v in rest if v not in "}"])
+        values = [_unquote(token) for token in rest if token not in ("}", "")]
+        return Attribute(tidy(_unquote(name)), False, values)
     if not NUMERIC.match(kind) and kind.lower() not in ("string", "date"):
         raise InputError(f"line {line}: '{kind}' is not numeric, string, date or {{a list}}")
     return Attribute(tidy(_unquote(name)), bool(NUMERIC.match(kind)), None)

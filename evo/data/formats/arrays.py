@@ -96,11 +96,16 @@ def _matrix_name(arrays: Mapping[str, Array], lower: dict[str, str], wanted: str
     matrices = [name for name, array in arrays.items() if _squeezed(array).ndim > 1]
     if wanted is not None:
         found = [lower[wanted.lower()]] if wanted.lower() in lower else []
+    elif "x" in lower:
+        found = [lower["x"]]
     elif len(arrays) == 1:
         found = list(arrays)
     else:
-        usual = [lower[n] for n in MATRIX_NAMES if lower.get(n) in matrices or n == "x" in lower]
-        found = usual[:1] or matrices
+        usual = [lower[name] for name in MATRIX_NAMES if lower.get(name) in matrices]
+        of_numbers = [
+            name for name in matrices if np.asarray(arrays[name][:1]).dtype.kind not in "US"
+        ]
+        found = usual[:1] or of_numbers
     if len(found) != 1:
         contents = listing(f"{name} {array.shape}" for name, array in arrays.items()) or "nothing"
         raise InputError(f"name the matrix of features with --sheet. It holds {contents}")

@@ -31,7 +31,7 @@ def read_matlab(data: bytes, options: ReadOptions) -> Table:
             if issparse(value):
                 check_array(value.shape)
                 value = value.toarray()
-            arrays[field] = np.asarray(value)
+            arrays[field] = np.asarray(value, object if isinstance(value, list) else None)
     return from_arrays(arrays, options)
 
 

@@ -16,14 +16,13 @@ CHARACTERISTICS = "!Sample_characteristics"
 def read_gct(data: bytes, options: ReadOptions) -> Table:
     """Version 1.2, or 1.3, which counts the annotations of features and samples too."""
     text, rows = _rows(data, options)
-    version, counts, *lines = [*rows, 0, 0][: max(len(rows), 2)]
-    sizes = [cell for cell in rows.get(counts, []) if cell]
+    version, *lines = rows
+    sizes = [cell for cell in rows[lines.pop(0)] if cell] if lines else []
     if not rows[version][0].startswith("#1.") or len(sizes) < 2 or not "".join(sizes).isdecimal():
         raise InputError("a GCT file starts with #1.2 or #1.3, and then its rows and columns")
     n_features, n_samples, *annotated = map(int, sizes)
     n_annotations, n_descriptions = annotated or (1, 0)
-    if len(lines) - 1 - n_descriptions != n_features:
-        found = len(lines) - 1 - n_descriptions
+    if (found := len(lines) - 1 - n_descriptions) != n_features:
         raise InputError(f"it declares {n_features:,} features but has {found:,}: is it cut off?")
     first = 1 + n_annotations
     matrix = [_fit(text, line, rows[line], first + n_samples) for line in lines]
