@@ -17,6 +17,7 @@ REMARK_NAME = re.compile(r"comments?|notes?|remarks?")
 DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?")
 TELLING_NAME = re.compile(f"{ID_NAME.pattern}|{DATE_NAME.pattern}")
 ROWS_SAMPLED = 20_000
+NARROW = 100  # columns
 SERIAL_DAYS = 36_526, 49_310  # the years 2000 to 2034
 RADIOMICS_LOG = ("diagnostics_", "general_info_")
 HTSEQ_LOG = ("__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not")
@@ -68,11 +69,12 @@ def non_features(X: pd.DataFrame, table: Table, by_target: bool) -> dict[str, st
     steps = np.diff(head, axis=0)
     ordered = np.maximum((steps > 0).sum(axis=0), (steps == -1).sum(axis=0)) > 0.6 * len(steps)
     all_differ = np.diff(np.sort(head, axis=0), axis=0).all(axis=0)
-    suspect = ordered | all_differ | np.isnan(head).all(axis=0) | (head[0] >= SERIAL_DAYS[0])
+    suspect = ordered | all_differ | np.isnan(head).all(axis=0)
     # pandas is slow to hand out many columns one by one, and to join long ones.
-    columns = (
-        numbers.to_numpy(float).T if len(X) < LONG else [c.to_numpy() for _, c in numbers.items()]
-    )
+    if len(X) < LONG:
+        columns = list(numbers.to_numpy(float).T)
+    else:
+        columns = [column.to_numpy() for _, column in numbers.items()]
     shuffled = []
     for position in np.flatnonzero(~(head > np.floor(head)).any(axis=0)):
         name = names[position]
@@ -86,9 +88,21 @@ def non_features(X: pd.DataFrame, table: Table, by_target: bool) -> dict[str, st
             reasons[name] = _number_reason(telling, values, n_distinct, first, by_target)
             if len(X) >= 20 and n_distinct == len(X) == np.ptp(values) + 1:
                 shuffled.append(name)
+    if len(names) <= NARROW:  # among many counts, some fall in that range by chance
+        for name, values in zip(names, columns, strict=True):
+            if not reasons.get(name) and _counts_days(values):
+                reasons[name] = "dates, as a spreadsheet counts them"
     if len(shuffled) <= 2:  # more of them are ranks
         reasons |= dict.fromkeys(shuffled, "row numbers")
     return {name: reason for name in X.columns.tolist() if (reason := reasons.get(name))}
+
+
+def _counts_days(values: np.ndarray) -> bool:
+    first, last = SERIAL_DAYS
+    if (values[:50] < first).any():
+        return False
+    days = pd.unique(values[~np.isnan(values)])
+    return len(days) >= 10 and first <= days.min() and days.max() <= last and not (days % 1).any()
 
 
 def _telling(name: str, table: Table) -> str:
@@ -114,9 +128,6 @@ def _number_reason(
             return "an identifier: large, distinct whole numbers in the first column"
     if DATE_NAME.fullmatch(words(name)) and values.min() > 20_000:
         return "dates"
-    first_day, last_day = SERIAL_DAYS
-    if name and n_distinct >= 10 and first_day <= values.min() <= values.max() <= last_day:
-        return "dates, as a spreadsheet counts them"
     return None
 
 

@@ -121,7 +121,7 @@ def _read_matrix(name: str, matrix: Array, options: ReadOptions) -> Table:
             f"'{name}' must be rows by columns of real numbers, not {matrix.dtype} {matrix.shape}"
         )
     check_shape(len(matrix), prod(matrix.shape[1:]))
-    frame = pd.DataFrame(_native(matrix))
+    frame = pd.DataFrame(_native(matrix), copy=False)
     frame.columns = unique_names(matrix.dtype.names or [""] * frame.shape[1])
     frame.index += 1
     # An array has one type, so one of text may hold columns of numbers. They are typed later.
@@ -136,4 +136,6 @@ def _native(array: np.ndarray) -> np.ndarray:
     """The array in a type that pandas takes."""
     if array.dtype.kind in "bS":
         return array.astype(int if array.dtype.kind == "b" else str)
+    if array.dtype.kind in "iuf":
+        return array.astype(array.dtype.name)  # in this machine's byte order
     return array.astype(array.dtype.newbyteorder("="), copy=False)
