@@ -45,17 +45,14 @@ class Sources:
         if self._labels is None:
             return wanted
         name, labels = self._labels
-        columns, cells = labels.frame.columns, Cells(labels, self._plain)
-        if isinstance(wanted, str) and not matching(columns, wanted):
-            elsewhere = not wanted.lstrip("-").isdecimal()
-            if elsewhere and (self._sheets or matching(self.table.frame.columns, wanted)):
-                self._add(name, labels, self._match(name, cells, None), None)
-                return wanted
-        target = None if wanted is None else find_column(columns, wanted, "--target")
-        matched = self._match(name, cells, target)
+        if self._lies_elsewhere(wanted, labels):
+            self._add(name, labels, self._match(name, labels))
+            return wanted
+        target = None if wanted is None else find_column(labels.frame.columns, wanted, "--target")
+        matched = self._match(name, labels, target)
         self.labels_by_order = matched.own_key is None and not self._is_sheet
         if as_target and target is None:
-            target = choose_target(cells, None, {matched.other_key or ""})
+            target = choose_target(Cells(labels, self._plain), None, {matched.other_key or ""})
         return self._add(name, labels, matched, target)
 
     def add_sheets(self, names: Iterable[str | int | None]) -> None:
@@ -65,9 +62,7 @@ class Sources:
                 continue
             for sheet, table in self._other_sheets:
                 if matching(table.frame.columns, name):
-                    self._add(
-                        sheet, table, self._match(sheet, Cells(table, self._plain), None), None
-                    )
+                    self._add(sheet, table, self._match(sheet, table))
                     break
 
     def own(self, wanted: str | int) -> str | int:
@@ -86,17 +81,26 @@ class Sources:
                 tables.append((sheet, self._read(source, sheet)))
         return tables
 
+    def _lies_elsewhere(self, target: str | int | None, labels: Table) -> bool:
+        """Whether a target is to be sought in the data or its other sheets, not in the labels."""
+        if not isinstance(target, str) or matching(labels.frame.columns, target):
+            return False
+        is_position = target.lstrip("-").isdecimal()
+        return not is_position and bool(self._sheets or matching(self.table.frame.columns, target))
+
     def _read(self, source: str | Path, sheet: str | None) -> Table:
         return read_table(source, replace(self._plain, sheet=sheet))
 
-    def _match(self, name: str, other: Cells, target: str | None) -> Join:
+    def _match(self, name: str, other: Table, target: str | None = None) -> Join:
         wanted = BY_ORDER if suffix_of(name) == ".cls" else self._join  # that format has no other
         try:
-            return join(Cells(self.table, self._options), other, wanted, target)
+            return join(Cells(self.table, self._options), Cells(other, self._plain), wanted, target)
         except InputError as error:
             raise InputError(f"{name}: {error}") from error
 
-    def _add(self, source: str, other: Table, matched: Join, target: str | None) -> str | None:
+    def _add(
+        self, source: str, other: Table, matched: Join, target: str | None = None
+    ) -> str | None:
         """Append the other table's columns, as no features. Gives the target's new name."""
         table = self.table
         names = self._names_for(other, matched, target)

@@ -113,6 +113,8 @@ def _read(name: Path | str, stored: bytes, options: ReadOptions) -> Table:
         return table
     signed = (reader for signature, reader in SIGNATURES.items() if re.match(signature, data))
     reader = READERS.get(suffix) or next(signed, None)
+    if suffix == ".xls" and not data.startswith((b"\xd0\xcf", b"PK")):
+        reader = None  # instruments and sequencing centres give this name to delimited text
     if options.sheet is not None and reader not in WITH_SHEETS:
         raise InputError("--sheet is for a file that holds several tables, such as a workbook")
     if reader:

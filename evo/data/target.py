@@ -9,6 +9,7 @@ import pandas as pd
 from evo.data.categories import plain_wholes
 from evo.data.cells import FEW, Cells
 from evo.data.columns import counts_rows, find_column, name_key
+from evo.data.limits import check_bytes
 from evo.data.table import listing
 from evo.errors import InputError
 from evo.task import CLASS_NAMES, CLASSIFICATION, REGRESSION, guess_task
@@ -76,6 +77,7 @@ def read_target(cells: Cells, name: str, task: str | None) -> Target:
             f"too many for classes ({listing(distinct, 3)}). Check --target and --task"
         )
     labels = distinct.tolist()
+    check_bytes(len(rows) * np.array(labels).itemsize)  # each row takes the room of the longest
     wholes = plain_wholes(labels)
     if wholes and len(set(wholes)) == len(labels):
         return Target(task, np.array(wholes).astype(np.int64)[codes], rows)

@@ -1,5 +1,7 @@
 """The layouts of omics, radiomics and spectra, and labels that are kept elsewhere."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -167,6 +169,10 @@ def test_geo_series_matrix(target, save):
     path = save(content, "GSE1_series_matrix.txt")
     assert_genes(load_dataset(path, transpose=True, target=target))
     assert load_dataset(path, target=target, use=["age"]).X["age"].count() == 10
+    # For sequencing, GEO's matrix only describes the samples, and the counts come apart.
+    bare = save(re.sub(r"(?m)^(G\d|Binding).*\n", "", content), "GSE2_series_matrix.txt")
+    counts = save(matrix().to_csv(index=False))
+    assert_genes(load_dataset(counts, transpose=True, labels=bare, target=target))
 
 
 def test_spectra_under_two_axes(save, csv):

@@ -31,6 +31,20 @@ def far_cell(path, n_rows):
     book.save(path)
 
 
+def shared_text(path):
+    far_cell(path, 1)
+    rows = "".join(f'<row r="{n}"><c r="A{n}" t="s"><v>0</v></c></row>' for n in range(1, 100_000))
+    parts = {
+        "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{rows}</sheetData></worksheet>",
+        "xl/sharedStrings.xml": f"<sst><si><t>{'x' * 30_000}</t></si></sst>",
+    }
+    with zipfile.ZipFile(path) as book:
+        parts = {name: book.read(name) for name in book.namelist()} | parts
+    with zipfile.ZipFile(path, "w") as book:
+        for name, content in parts.items():
+            book.writestr(name, content)
+
+
 def repeated_text(path):
     cells = pa.DictionaryArray.from_arrays(np.zeros(10**6, np.int8), ["x" * 10_000])
     pq.write_table(pa.table({"a": cells}), path, store_schema=False)
@@ -64,6 +78,7 @@ def sparse_rows(path):
 FILES = {
     "far.xlsx": lambda path: far_cell(path, 100_000),
     "hollow.xlsx": lambda path: far_cell(path, 10_000),
+    "text.xlsx": shared_text,
     "text.parquet": repeated_text,
     "claim.npz": claimed_shape,
     "claim.mat": unwritten_matrix,

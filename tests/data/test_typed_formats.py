@@ -98,6 +98,7 @@ WRITERS = {
     "tsv.xz": (PLAIN, lambda f, p: p.write_bytes(lzma.compress(f.to_csv(sep="\t").encode()))),
     "xlsx": (PLAIN, lambda f, p: f.to_excel(p, index=False)),
     "xls": (PLAIN, write_xls),
+    "text.xls": (PLAIN, lambda f, p: f.to_csv(p, index=False, sep="\t")),
     "parquet": (TRICKY, lambda f, p: f.to_parquet(p)),
     "arff": (TRICKY, write_arff),
     "sparse.arff": (TRICKY, lambda f, p: write_arff(f, p, sparse=True)),
