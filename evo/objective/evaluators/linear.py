@@ -16,7 +16,7 @@ from evo.objective.predictions import Computed, Values, from_decision
 from evo.objective.tables import Prepared
 
 MIN_PIVOT = 1e-9  # relative to the largest diagonal entry; below it, Cholesky is too inexact
-FLOAT32_WORK = 3e5  # multiplications in the Gram matrix, from which float32 saves time
+FLOAT32_WORK = 6e5  # multiplications in the Gram matrix, from which float32 saves time
 
 
 class CompiledLinear(Compiled):
