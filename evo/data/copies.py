@@ -65,15 +65,17 @@ def copy_codes(X: pd.DataFrame, exact: np.ndarray, classes: np.ndarray | None) -
 
 def row_codes(X: pd.DataFrame) -> np.ndarray:
     """A code for each row, shared by rows with the same features."""
-    block = X.select_dtypes("number").to_numpy(float)
+    numbers = X.select_dtypes("number")
     # Only rows that agree in a weighted sum of some columns need comparing in full.
     sums = np.zeros(len(X))
-    for n, column in enumerate(block.T[:: max(1, block.shape[1] // 16)]):
+    for n in range(0, numbers.shape[1], max(1, numbers.shape[1] // 16)):
+        column = numbers.iloc[:, n].to_numpy(float)
         sums += np.where(np.isnan(column), np.pi, column) / (np.e + n * n)
     rows = np.flatnonzero(pd.Series(sums).duplicated(keep=False))
     text = X.select_dtypes(exclude="number").iloc[rows].to_numpy(object).T
     words = pd.factorize(text.ravel())[0].reshape(text.shape).T
-    full = np.hstack([block[rows], words]) + 0.0  # adding 0 turns -0.0 into 0.0
+    full = np.hstack([numbers.iloc[rows].to_numpy(float), words])
+    full += 0.0  # which turns -0.0 into 0.0
     full[np.isnan(full)] = np.nan
     codes, first = np.arange(len(X)), dict[bytes, int]()
     codes[rows] = [first.setdefault(v.tobytes(), int(r)) for r, v in zip(rows, full, strict=True)]

@@ -13,26 +13,36 @@ _BEGINNINGS = (
     r"\d{1,4}([-/.])\d\d?\1\d{1,4}(?![\d_-])",  # 31/01/2020
     r"(19|20)\d\d([-/ ]?[QWM]|[-/])\d\d?$",  # 2020-01, 2020Q1
     r"\d\d?[-/](19|20)\d\d$",  # 01/2020
-    r"(19|20)\d{6}T",  # 20200131T0930
+    r"(19|20)\d\d ?(0[1-9]|1[012]) ?[0-3]\d([T ]|$)",  # 20200131T0930
     r"\d\d?:\d\d",  # 09:30
     rf"([a-z]+,? )?(\d\d?(st|nd|rd|th)?\W*)?({_MONTH})[a-z]*\W*\d",  # Friday, 31 January 2020
 )
 LOOKS_LIKE_TIME = re.compile("|".join(_BEGINNINGS), re.IGNORECASE)
-THREE_NUMBERS = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}(.*)")
+THREE_NUMBERS = re.compile(r"^(\d{1,4}[-/.]\d\d?[-/.]\d{1,4})(.*)")  # and any time of day
+ORDERS = ("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%y/%m/%d")
 YEAR_FIRST = re.compile(r"(\d{4})\D+(\d\d?)$")  # a year, and its month, week or quarter
+MONTH_AND_NUMBER = re.compile(r"[A-Za-z]{3}(\W)\d\d$")
 MOST_UNREAD = 0.1  # the share of a column's distinct texts that may be no date
 
 
 def looks_like_times(column: pd.Series) -> bool:
     """Whether the first cells of a column are dates, or times of day."""
-    if column.dtype.kind in "iuf":
-        return False
+    if column.dtype.kind in "iuf":  # such as 20200131
+        numbers = column.iloc[:200].dropna().to_numpy(float)
+        years, months, days = numbers // 10_000, numbers // 100 % 100, numbers % 100
+        valid = (
+            (abs(years - 2000) < 100) & (months >= 1) & (months <= 12) & np.isin(days, range(32))
+        )
+        return bool(len(valid) and valid.all())
     cells = [str(cell).strip() for cell in column.iloc[:200].dropna()[:20]]
     return sum(bool(LOOKS_LIKE_TIME.match(cell)) for cell in cells) > 0.7 * len(cells)
 
 
 def readings(column: pd.Series) -> Iterator[np.ndarray]:
     """The column as numbers, with NaN for gaps, in each way to read it: 01/02/03 has several."""
+    if column.dtype.kind in "iuf":
+        yield column.to_numpy(float)
+        return
     codes, cells = pd.factorize(column)
     texts = pd.Series(cells.astype(str)).str.strip()
     candidates = list(_read(texts)) if len(texts) else []
@@ -46,33 +56,24 @@ def _read(texts: pd.Series) -> Iterator[np.ndarray]:
     example = next((text for text in texts[:50] if LOOKS_LIKE_TIME.match(text)), texts[0])
     if YEAR_FIRST.match(example):
         yield texts.str.extract(YEAR_FIRST).astype(float).to_numpy() @ [100, 1]
-        return
-    complete = False
-    for spelling in _spellings(example):
-        # A wrong spelling shows on a few of the texts, which spares reading them all.
-        if np.isnan(_parse(texts[:: max(1, len(texts) // 200)], spelling)).mean() <= MOST_UNREAD:
-            yield (times := _parse(texts, spelling))
-            complete |= not np.isnan(times).any()
-    if not complete and not THREE_NUMBERS.match(example):
-        yield _parse(texts, "mixed")  # slow, as each text is worked out on its own
+    elif THREE_NUMBERS.match(example) and not example[:4].isdigit():
+        # pandas would settle the order of day and month for each text on its own.
+        parts = texts.str.extract(THREE_NUMBERS)
+        days = parts[0].str.replace(r"\D", "/", regex=True)
+        clock = _seconds("1970-01-01" + parts[1], "mixed")
+        yield from (_seconds(days, spelling) + clock for spelling in ORDERS)
+    elif month := MONTH_AND_NUMBER.match(example):  # a year, or a day
+        yield from (_seconds(texts, f"%b{month[1]}%{unit}") for unit in "yd")
+    else:
+        with warnings.catch_warnings(action="ignore"):
+            times = _seconds(texts, guess_datetime_format(example) or "ISO8601")
+        # Working out each text on its own is slow, and so the second choice.
+        yield _seconds(texts, "mixed") if np.isnan(times).any() else times
 
 
-def _spellings(example: str) -> list[str]:
-    """The formats that a date such as this one may have."""
-    if re.match(r"\d{4}([-/.]\d\d?[-/.]|\d{4}T)", example):
-        return ["ISO8601"]
+def _seconds(texts: pd.Series, spelling: str) -> np.ndarray:
+    codes, distinct = pd.factorize(texts)
     with warnings.catch_warnings(action="ignore"):
-        if not (numbers := THREE_NUMBERS.match(example)):
-            return list(filter(None, [guess_datetime_format(example)]))
-        mark, clock = numbers.groups()
-        clock = (guess_datetime_format(f"2000-01-02{clock}") or "").removeprefix("%Y-%m-%d")
-    if "%p" not in clock and numbers[2].upper().endswith(("AM", "PM")):
-        clock = clock.replace("%H", "%I")[:-2] + "%p"
-    orders = ("dmY", "mdY", "dmy", "mdy", "ymd")
-    return [mark.join(f"%{part}" for part in order) + clock for order in orders]
-
-
-def _parse(texts: pd.Series, spelling: str) -> np.ndarray:
-    with warnings.catch_warnings(action="ignore"):
-        times = pd.to_datetime(texts, format=spelling, errors="coerce", utc=True)
-    return (times - times.min()).dt.total_seconds().to_numpy(float)
+        times = pd.to_datetime(distinct, format=spelling, errors="coerce", utc=True)
+    seconds = (times.tz_localize(None).to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    return np.append(seconds, np.nan)[codes]

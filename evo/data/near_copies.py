@@ -13,11 +13,12 @@ from scipy import sparse
 from evo.data.groups import linked
 
 SKETCH_WIDTH = 64  # columns; wider tables are folded into so many
+CELLS_AT_ONCE = 400_000
 LEAF_ROWS = 400  # rows are compared only within neighbourhoods of at most this size
 LEAVES_SCREENED = 6
 MOST_ROUNDS = 8  # of cutting the rows into neighbourhoods anew, for copies that a cut has parted
 FARTHEST_COPY = 0.3  # of the usual distance between two rows
-GAP = 2.5  # the distance grows by this factor while the close pairs grow by a tenth
+GAP = 1.8  # the distance grows by this factor while the close pairs grow by a tenth
 EVIDENCE = 15  # chance leaves such a gap with a probability below exp(-EVIDENCE)
 FEWEST_CLUMPS = 8  # fewer are the table's own clusters
 
@@ -64,15 +65,19 @@ def near_copy_codes(points: np.ndarray) -> np.ndarray | None:
 
 def _standardised(X: pd.DataFrame, rng: np.random.Generator) -> np.ndarray:
     """Numbers of unit spread. A category gets a random number, and a gap the column's mean."""
-    matrix = X.select_dtypes("number").to_numpy(np.float64)
+    numbers = X.select_dtypes("number")
     text = X.select_dtypes(exclude="number").to_numpy(object)
-    if text.size:
-        codes, words = pd.factorize(text.ravel(), use_na_sentinel=False)
-        matrix = np.hstack([matrix, rng.normal(size=len(words))[codes].reshape(text.shape)])
-    sample = np.ma.masked_invalid(matrix[:: max(1, len(matrix) // 2000)])
-    spread = sample.std(axis=0).filled(0)
-    matrix = np.subtract(matrix, sample.mean(axis=0).filled(0), order="C")
-    matrix /= np.where(spread, spread, 1)
+    codes, words = pd.factorize(text.ravel("F"), use_na_sentinel=False)
+    drawn = pd.DataFrame(rng.normal(size=len(words))[codes].reshape(text.shape, order="F"))
+    matrix = np.empty(X.shape, np.float32, order="F")  # as a frame lies, and half its size
+    step = max(1, CELLS_AT_ONCE // len(X))
+    for frame, columns in zip((numbers, drawn), np.hsplit(matrix, [numbers.shape[1]]), strict=True):
+        for start in range(0, frame.shape[1], step):
+            part = frame.iloc[:, start : start + step].to_numpy(np.float64)
+            sample = np.ma.masked_invalid(part[:: max(1, len(part) // 2000)])
+            spread = sample.std(axis=0).filled(0)
+            centred = part - sample.mean(axis=0).filled(0)
+            columns[:, start : start + step] = centred / np.where(spread, spread, 1)
     matrix[~np.isfinite(matrix)] = 0
     return matrix
 
@@ -81,7 +86,7 @@ def _neighbourhoods(points: np.ndarray, rng: np.random.Generator) -> Iterator[np
     """Halve the rows along random directions, until the parts are small."""
     depth = max(0, int(np.ceil(np.log2(len(points) / LEAF_ROWS))))
     parts = [np.arange(len(points))]
-    for heights in rng.normal(size=(depth, points.shape[1])) @ points.T:
+    for heights in rng.normal(size=(depth, points.shape[1])).astype(points.dtype) @ points.T:
         ranked = [rows[np.argpartition(heights[rows], len(rows) // 2)] for rows in parts]
         parts = [half for rows in ranked for half in np.split(rows, [len(rows) // 2])]
     yield from parts
@@ -108,7 +113,7 @@ def _copy_radius(points: np.ndarray, rng: np.random.Generator) -> float | None:
     before_gap = np.flatnonzero((gaps >= GAP) & (counts * np.log(gaps) >= EVIDENCE))
     if not len(before_gap):
         return None
-    radius = 1.5 * distances[before_gap[-1]]
+    radius = np.sqrt(GAP) * distances[before_gap[-1]]
     # Columns with a few values leave gaps too, but also when each is shuffled on its own.
     n_by_chance = len(_close_pairs(rng.permuted(points, axis=0), radius, rng))
     return float(radius) if counts[before_gap[-1]] > 10 * n_by_chance else None

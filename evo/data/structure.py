@@ -127,7 +127,7 @@ def find_structure(
     if options.time is not None:
         clock = clocks.named(find_column(frame.columns, options.time, "--time"))
         return _ordered(found, clock.times, clock.columns, f"--time names {clock.name}")
-    best = clocks.best(names, X) if follows_data else None
+    best = clocks.best(names, X, options.time_ordered) if follows_data else None
     if best and options.time_ordered:
         return _ordered(found, best.times, best.columns, f"--time-ordered, by {best.name}")
     if best and best.matters:

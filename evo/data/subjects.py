@@ -76,7 +76,12 @@ def find_subjects(
     """
     found = []
     for name in names:
-        column = _column(cells, name).iloc[rows]
+        column = _column(cells, name)
+        if column.dtype.kind == "f" and (column.to_numpy()[:ROWS_SCREENED] % 1 > 0).any():
+            continue
+        column = column.iloc[rows] if len(rows) < len(column) else column
+        if column.dtype.kind in "iuf" and not (_is_named(name) or profiles.may_be_alike(column)):
+            continue
         for pattern, values in _repeating(column):
             codes = _codes(values)
             if not enough_to_split(codes, classes):
@@ -129,15 +134,15 @@ def _repeating(column: pd.Series) -> Iterator[tuple[str | None, pd.Series]]:
     """The column if its values repeat, and each kind of stem that does, after its pattern."""
     present = column.dropna()
     is_number = column.dtype.kind in "iuf"
-    if len(present) < len(column) / 2 or (is_number and (present.iloc[:ROWS_SCREENED] % 1).any()):
+    if len(present) < len(column) / 2:
         return
-    distinct = present.unique()
+    distinct = present.drop_duplicates()
     if len(distinct) < len(present):
         yield None, column
     if is_number or len(distinct) < 2 * FEWEST_UNPROVEN:
         return
     # In sorted order, a subject's rows are neighbours, so a part of a long column tells enough.
-    screened = np.array(sorted(map(str, distinct))[:ROWS_SCREENED], object)
+    screened = distinct.astype(str).sort_values()[:ROWS_SCREENED].to_numpy(object)
     for pattern in STEM_PATTERNS:
         found = pd.Series(stems(screened, pattern))
         if found.notna().mean() > 0.9 and 1 < found.nunique() <= 0.75 * len(screened):

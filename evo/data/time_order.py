@@ -13,12 +13,16 @@ from evo.data.columns import words
 from evo.data.dates import looks_like_times, readings
 from evo.errors import InputError
 
+DATE_NAME = re.compile(r"\b(date|datetime|timestamp)\b")
+_UNIT = "time|year|month|week|day|hour"
 TIME_NAME = re.compile(
-    r"(.* )?(date|datetime|timestamp|epoch)( .*)?|(unix |elapsed )?time( ?(stamp|step|point))?"
-    r"( (s|ms|sec|min|h|index|utc))?|t|ts|(year|month|week|day|hour|period)( (no|number|index))?"
+    rf"(unix |elapsed )?({_UNIT}|period|epoch|ts?) ?(stamp|step|point|no|number|index|utc)?"
+    r"( (s|ms|sec|min|h))?"
 )
+TIME_WORD = re.compile(rf"\b({_UNIT}|minute|second)s?\b")  # as in study_day, but reaction_time too
 BIRTH = re.compile(r"birth|born|\bdob\b")  # it measures age, and says nothing of when a row arose
 CALENDAR = ("year", "month", "day", "hour", "minute")
+YEAR_2000 = 946_684_800  # seconds since 1970
 MOST_ROWS, MOST_LAGS = 5000, 8  # that are looked at
 CERTAIN = 3.4  # standard errors; chance gets this far once in about 1,500 columns
 LEAST_CORRELATION = 0.05
@@ -67,20 +71,35 @@ class Clocks:
             return max(clocks, key=_rank)
         raise InputError(f"--time: the column '{name}' holds neither dates nor numbers")
 
-    def best(self, names: list[str], X: pd.DataFrame) -> Clock | None:
-        """Of the columns that tell the time, the one along which the target is most alike."""
+    def best(self, names: list[str], X: pd.DataFrame, in_any_case: bool) -> Clock | None:
+        """Of the columns that tell the time, the one along which the target is most alike.
+
+        Unless it is wanted `in_any_case`, one that does not matter may be overlooked.
+        """
         clocks = [*self._calendar(names)]
         for name in names:
-            column = self._cells.table.frame[name]
             if BIRTH.search(words(name)):
                 continue
-            if looks_like_times(column) or (name not in X and TIME_NAME.fullmatch(words(name))):
-                clocks += [self._clock([name], times) for times in self._readings(name)]
-            elif TIME_NAME.fullmatch(words(name)) and X[name].dtype == float:
-                clock = self._clock([name], X[name].to_numpy())
-                clocks += [clock] if _keeps_time(X, name, clock.times) else []
+            if looks_like_times(self._cells.table.frame[name]):
+                if in_any_case or self._may_matter(name):
+                    clocks += [self._clock([name], times) for times in self._readings(name)]
+            elif may_tell_time(name) or TIME_WORD.search(words(name)):
+                kept = [times for times in self._readings(name) if _keeps_time(name, times, X)]
+                clocks += [self._clock([name], times) for times in kept]
         complete = [clock for clock in clocks if (clock.times >= 0).mean() >= 0.8]
         return max((clock for clock in complete if clock.times.max() > 0), key=_rank, default=None)
+
+    def _may_matter(self, name: str) -> bool:
+        """Judge a long column of dates by a part of it, which is much quicker to read."""
+        if len(self._rows) <= 2 * MOST_ROWS:
+            return True
+        part = np.random.default_rng(0).choice(len(self._rows), MOST_ROWS, replace=False)
+        times = np.full(len(self._rows), np.nan)
+        for reading in readings(self._cells.table.frame[name].iloc[self._rows[part]]):
+            times[part] = reading
+            if self._clock([name], times).matters:
+                return True
+        return False
 
     def _calendar(self, names: list[str]) -> Iterator[Clock]:
         """A date whose year, month and so on have a column each."""
@@ -118,7 +137,8 @@ class Clocks:
 
 def may_tell_time(name: str) -> bool:
     """Whether a column's name alone makes it worth a look."""
-    return bool(TIME_NAME.fullmatch(words(name))) or words(name) in CALENDAR
+    name = words(name)
+    return bool(DATE_NAME.search(name) or TIME_NAME.fullmatch(name)) or name in CALENDAR
 
 
 def times_like(columns: pd.DataFrame, ranks: np.ndarray) -> np.ndarray | None:
@@ -172,16 +192,25 @@ def _serial(columns: np.ndarray, groups: np.ndarray, n_lags: int) -> tuple[float
     return products.mean() / columns.var(axis=0).sum(), sums.sum() / np.linalg.norm(sums)
 
 
-def _keeps_time(X: pd.DataFrame, name: str, times: np.ndarray) -> bool:
-    """Whether a feature named like a time is the rows' clock, and no duration or model year.
+def _keeps_time(name: str, values: np.ndarray, X: pd.DataFrame) -> bool:
+    """Whether numbers named like a time are the rows' clock, and no duration or model year.
 
-    A clock ticks evenly, one row at a time, or else the other features follow it too.
+    A clock is called a date, counts seconds since 1970, or ticks evenly, one row at a time.
+    Failing that, it has a plain name such as "time", and the features follow it too.
     """
-    steps = np.diff(np.unique(X[name].dropna()))
+    distinct = np.unique(values[~np.isnan(values)])
+    if len(distinct) < 2:
+        return False
+    if DATE_NAME.search(words(name)) or distinct[0] > YEAR_2000:
+        return True
+    steps = np.diff(distinct)
     if len(steps) < 20:
         return False
-    if len(steps) > 0.9 * len(X) and np.isclose(steps, np.median(steps), rtol=0.01).mean() > 0.75:
+    if len(steps) > 0.9 * len(X) and np.isclose(steps, np.median(steps), rtol=0.05).mean() > 0.75:
         return True
-    others = X.iloc[_in_order(times), :50].drop(columns=name, errors="ignore")
-    ranks = others.select_dtypes("number").rank(pct=True).fillna(0.5).to_numpy()
+    if not TIME_NAME.fullmatch(words(name)):
+        return False
+    order = _in_order(pd.factorize(values, sort=True)[0])
+    others = X.iloc[order, :50].drop(columns=name, errors="ignore").select_dtypes("number")
+    ranks = others.rank(pct=True).fillna(0.5).to_numpy()
     return bool(ranks.size) and _serial(ranks, np.arange(len(ranks)), 1)[0] >= 0.4

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+from sklearn.model_selection import StratifiedKFold
 
+from evo import GeneticSelectorCV
 from evo.assessment.splits import Holdout, OrderedSplit, shuffled_order
 from evo.errors import InputError
 
@@ -40,3 +42,19 @@ def test_shuffling_swaps_labels_among_pure_groups_and_stays_within_mixed_ones():
         assert list(sums[10:]) == [3, 3]
     assert np.std(shuffles, axis=0).min() > 0
     assert sorted(shuffled_order(y, None, np.random.default_rng(0))) == list(range(72))
+
+
+def test_groups_that_span_the_whole_time_are_tested_later_and_apart():
+    groups = np.arange(120) % 6
+    splits = list(OrderedSplit(3).split(None, np.zeros(120), groups))
+    assert set(np.concatenate([groups[test] for _, test in splits])) == set(range(6))
+    for train, test in splits:
+        assert train.max() < test.min()
+        assert len(set(groups[train]) - set(groups[test])) == len(set(groups[train])) == 4
+
+
+def test_a_search_refuses_a_splitter_that_divides_its_groups():
+    X, y, groups = np.eye(20), np.arange(20) % 2, np.arange(20) // 2
+    search = GeneticSelectorCV(cv=StratifiedKFold(2, shuffle=True))
+    with pytest.raises(InputError, match="on both sides"):
+        search.fit(X, y, groups=groups)
