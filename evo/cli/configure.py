@@ -15,7 +15,7 @@ from evo.cli.search_flags import Toolbox
 from evo.data import Dataset, find_columns
 from evo.errors import InputError
 from evo.models import RECIPES, SELECTING_MODEL, TUNED_MODEL, default_space, make_model
-from evo.report.findings import scoring_name, series
+from evo.report.words import scoring_name, series
 from evo.runs import BUDGETS
 
 Search = GeneticSelectorCV | GeneticSearchCV

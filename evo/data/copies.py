@@ -55,7 +55,7 @@ def copy_codes(X: pd.DataFrame, exact: np.ndarray, classes: np.ndarray | None) -
     """A code for each row, shared by its copies; None if it has none. `exact` is `row_codes`."""
     distinct = np.flatnonzero(~pd.Series(exact).duplicated())
     repeats = len(distinct) < len(X)
-    near = near_copy_codes(sketch(X.iloc[distinct] if repeats else X))
+    near = near_copy_codes(X.iloc[distinct] if repeats else X)
     if near is not None and classes is not None:
         near = _spare_whole_classes(near, classes[distinct])
     if near is not None and near.max() + 1 < len(near):

@@ -14,6 +14,7 @@ from evo.data.groups import linked
 
 SKETCH_WIDTH = 64  # columns; wider tables are folded into so many
 CELLS_AT_ONCE = 400_000
+LONG = 30_000  # rows, above which a part of them is looked at first
 LEAF_ROWS = 400  # rows are compared only within neighbourhoods of at most this size
 LEAVES_SCREENED = 6
 MOST_ROUNDS = 8  # of cutting the rows into neighbourhoods anew, for copies that a cut has parted
@@ -43,12 +44,17 @@ def sketch(X: pd.DataFrame | sparse.sparray) -> np.ndarray:
     return points.toarray() if sparse.issparse(points) else points
 
 
-def near_copy_codes(points: np.ndarray) -> np.ndarray | None:
-    """A code for each of these distinct points, shared by near copies; None if there are none."""
+def near_copy_codes(X: pd.DataFrame) -> np.ndarray | None:
+    """A code for each of these distinct rows, shared by near copies; None if there are none."""
     from scipy.spatial.distance import pdist
 
-    rng, n_rows = np.random.default_rng(0), len(points)
-    if n_rows <= FEWEST_CLUMPS or (radius := _copy_radius(points, rng)) is None:
+    rng, n_rows = np.random.default_rng(0), len(X)
+    if n_rows <= FEWEST_CLUMPS:
+        return None
+    if n_rows > LONG and _copy_radius(sketch(X.iloc[_patches(X)]), rng) is None:
+        return None
+    points = sketch(X)
+    if (radius := _copy_radius(points, rng)) is None:
         return None
     codes = np.arange(n_rows)
     for _ in range(MOST_ROUNDS):
@@ -61,6 +67,16 @@ def near_copy_codes(points: np.ndarray) -> np.ndarray | None:
         if codes.max() + 1 == n_before:
             break
     return pd.factorize(codes)[0] if codes.max() + 1 >= FEWEST_CLUMPS else None
+
+
+def _patches(X: pd.DataFrame) -> np.ndarray:
+    """About a tenth of the rows, with most of their copies: cells of a grid on a few columns.
+
+    Every hundredth row is there too, for the many copies of a few rows that the cells may miss.
+    """
+    corners = np.floor(sketch(X.iloc[:, :: -(-X.shape[1] // 4)])).astype(np.int64)
+    cells = corners @ np.array([1, 3, 5, 7])[: corners.shape[1]] % 11
+    return np.flatnonzero((cells == cells[0]) | (np.arange(len(X)) % 100 == 0))
 
 
 def _standardised(X: pd.DataFrame, rng: np.random.Generator) -> np.ndarray:

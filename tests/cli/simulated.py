@@ -1,4 +1,4 @@
-"""Tables in which nothing can be learnt, though their rows depend on one another; and look-alikes."""
+"""Tables of dependent rows in which nothing can be learnt, and look-alikes."""
 
 import numpy as np
 import pandas as pd

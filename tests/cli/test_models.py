@@ -72,7 +72,6 @@ def test_the_saved_model_has_the_threshold_for_the_positive_class(search, predic
 
 
 @pytest.mark.usefixtures("without_baselines")
-@pytest.mark.xfail(reason="the summary does not take pipelines yet")
 def test_steps_run_on_the_whole_spectrum_before_the_selection(search, predict, evo):
     pytest.importorskip("chemotools")
     rng, axis = np.random.default_rng(0), np.arange(40)

@@ -118,6 +118,13 @@ def test_copies_are_found_in_any_table(n_rows, n_columns, kind, jitter):
     assert keep_copies_together(kind(X[:n_rows])) is None
 
 
+@pytest.mark.parametrize("n_copied", [3, 3000])
+def test_copies_are_found_in_a_long_table(n_copied):
+    origin = np.r_[:28_000, np.arange(3000) % n_copied + 5]
+    X = noise(28_000)[origin] + 0.002 * noise(len(origin), seed=1)
+    assert same_groups(keep_copies_together(X), origin)
+
+
 def test_rows_that_are_close_by_nature_are_no_copies():
     labels = np.arange(300) % 20
     few_values = np.c_[noise(300, 4) > 0, noise(300, 1, seed=1)]
