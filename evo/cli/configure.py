@@ -8,13 +8,21 @@ import numpy as np
 from sklearn.metrics import get_scorer_names
 from sklearn.pipeline import Pipeline
 
-from evo import GeneticSearchCV, GeneticSelectorCV
+from evo import GeneticSearchCV, GeneticSelectorCV, mlp_space
 from evo.assessment import OrderedFolds, ShuffledFolds
 from evo.cli.preprocess import parse_steps, spectrum_columns, spectrum_step
 from evo.cli.search_flags import Toolbox
 from evo.data import Dataset, find_columns
 from evo.errors import InputError
-from evo.models import RECIPES, SELECTING_MODEL, TUNED_MODEL, default_space, make_model
+from evo.models import (
+    RECIPES,
+    SELECTING_MODEL,
+    TUNED_MODEL,
+    default_space,
+    for_last_step,
+    make_model,
+    narrowed,
+)
 from evo.report.words import scoring_name, series
 from evo.runs import BUDGETS
 
@@ -37,6 +45,8 @@ def with_defaults(settings: Settings, dataset: Dataset) -> Settings:
         defaults["max_evaluations"] = kind.default_evaluations
     settings = settings | {name: settings[name] or value for name, value in defaults.items()}
     settings |= {name: settings[name].lower() for name in ("model", "scoring")}
+    if not selects:
+        settings["members"] = _members(settings["members"], settings["model"])
     if settings["preprocess"] is not None:
         settings["preprocess"] = ",".join(parse_steps(settings["preprocess"]))
     return settings
@@ -61,25 +71,50 @@ def make_search(settings: Settings, dataset: Dataset) -> tuple[Search, Search | 
             feature_groups=np.arange(len(columns)) // width if width else None,
             winner=settings["winner"],
         )
+    else:
+        search.set_params(n_members=settings["members"])
     return search, procedure
 
 
 def _search(kind: type[Search], settings: Settings, dataset: Dataset) -> Search:
     name, scoring, n_folds = settings["model"], settings["scoring"], settings["cv"]
     _check_scorer(scoring, dataset)
-    model = make_model(name, dataset.task, dataset.X, scoring, tuned=kind is GeneticSearchCV)
+    # A run of the first release goes on with the model that it began with.
+    tuned = kind is GeneticSearchCV and not settings.get("first_release")
+    model = make_model(name, dataset.task, dataset.X, scoring, tuned=tuned)
     if any(part in scoring for part in OF_PROBABILITIES) and not hasattr(model, "predict_proba"):
         raise InputError(f"--scoring '{scoring}' needs predict_proba, as --model logistic has.")
-    joint = kind is GeneticSelectorCV and (settings["tune"] or RECIPES[name].always_tuned)
     classify, in_time = dataset.classes is not None, dataset.structure.times is not None
     return kind(
         model,
-        default_space(model, len(dataset.y)) if joint else None,
+        _space(model, settings, len(dataset.y)),
         cv=OrderedFolds(n_folds, None, classify) if in_time else ShuffledFolds(n_folds, classify),
         toolbox=Toolbox(settings["toolbox"]),  # checkpoints know it by this type, too
         random_state=settings["seed"],
         **{name: settings[name] for name in PASSED_ON},
     )
+
+
+def _space(model: Pipeline, settings: Settings, n_rows: int) -> Settings | None:
+    """The model's settings to search, if any."""
+    if not (settings.get("tune", True) or RECIPES[settings["model"]].always_tuned):
+        if settings["set"]:
+            raise InputError("--set narrows the settings that are searched, so it needs --tune.")
+        return None
+    if settings.get("first_release") and settings["model"] == TUNED_MODEL:
+        return for_last_step(mlp_space(), model)
+    space = default_space(model, n_rows)
+    return narrowed(space, model, settings["set"]) if settings["set"] else space
+
+
+def _members(text: str | int | None, model: str) -> str | int:
+    if text is None:
+        return "auto" if model == TUNED_MODEL else 1
+    if str(text).isdecimal() and int(text) > 0:
+        return int(text)
+    if text != "auto":
+        raise InputError(f"--members is a number from 1, or auto, not '{text}'.")
+    return text
 
 
 def describe_search(settings: Settings, data: Dataset) -> str:

@@ -86,7 +86,7 @@ def _read(
     if stored and stored["command"] == settings["command"]:
         settings = settings_as_stored(stored, settings, said)
         flags, train = read_as_stored(stored, flags, said, load)
-        if settings.get("ties_exact_copies"):
+        if settings.get("first_release"):
             train = with_exact_copies_tied(train, stored["split_reason"])
     else:
         train = load(flags)

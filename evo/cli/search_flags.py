@@ -54,6 +54,10 @@ class SearchFlags:
             "Search", "A scikit-learn scorer. Default: balanced_accuracy, or r2.", metavar="NAME"
         ),
     ] = None
+    set: Annotated[
+        list[str] | None,
+        option("Search", "Narrow a setting: depth=2, C=1:100. Repeatable.", metavar="NAME=VALUES"),
+    ] = None
     preprocess: Annotated[
         str | None,
         option("Search", "Steps on a whole spectrum: snv, msc, d1, d2.", metavar="A,B"),
@@ -104,6 +108,12 @@ class SubsetFlags:
     winner: Annotated[
         Winner, option("Subsets", "auto, or top_score for the best search score.", metavar="RULE")
     ] = Winner.auto
+
+
+MembersFlag = Annotated[
+    str | None,
+    option("Search", "Models in the committee. Default: auto for an MLP, or 1.", metavar="N|auto"),
+]
 
 
 @dataclass

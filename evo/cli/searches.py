@@ -8,7 +8,7 @@ import typer
 
 from evo.cli.flags import DataArgument, DataFlags, expand_flags
 from evo.cli.launch import relaunch_if_asked
-from evo.cli.search_flags import AssessFlags, JobFlags, SearchFlags, SubsetFlags
+from evo.cli.search_flags import AssessFlags, JobFlags, MembersFlag, SearchFlags, SubsetFlags
 from evo.errors import InputError
 
 
@@ -35,9 +35,11 @@ def tune(
     flags: DataFlags,
     search: SearchFlags,
     assessment: AssessFlags,
+    members: MembersFlag = None,
 ) -> None:
     """Search MLP configurations, and score the choice on unseen rows."""
-    _start(ctx, data, flags, {"command": "tune"} | asdict(search) | asdict(assessment), job)
+    settings = {"command": "tune", "members": members} | asdict(search) | asdict(assessment)
+    _start(ctx, data, flags, settings, job)
 
 
 def _start(

@@ -14,7 +14,7 @@ from evo.data.groups import linked
 
 SKETCH_WIDTH = 64  # columns; wider tables are folded into so many
 CELLS_AT_ONCE = 400_000
-LONG = 30_000  # rows, above which a part of them is looked at first
+LONG = 30_000  # rows, above which a part of them tells whether there are copies
 LEAF_ROWS = 400  # rows are compared only within neighbourhoods of at most this size
 LEAVES_SCREENED = 6
 MOST_ROUNDS = 8  # of cutting the rows into neighbourhoods anew, for copies that a cut has parted
@@ -51,11 +51,10 @@ def near_copy_codes(X: pd.DataFrame) -> np.ndarray | None:
     rng, n_rows = np.random.default_rng(0), len(X)
     if n_rows <= FEWEST_CLUMPS:
         return None
-    if n_rows > LONG and _copy_radius(sketch(X.iloc[_patches(X)]), rng) is None:
-        return None
-    points = sketch(X)
+    points = sketch(X.iloc[_patches(X)] if n_rows > LONG else X)
     if (radius := _copy_radius(points, rng)) is None:
         return None
+    points = sketch(X) if n_rows > LONG else points
     codes = np.arange(n_rows)
     for _ in range(MOST_ROUNDS):
         pairs = []

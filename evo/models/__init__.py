@@ -10,6 +10,7 @@ from evo.models.catalogue import (
     recipe_of,
 )
 from evo.models.fitted import describe_model, plain_model, reported_settings, settled_model
+from evo.models.narrowing import narrowed
 from evo.models.preprocessing import preprocessing_for
 from evo.models.searching import (
     default_space,
@@ -32,6 +33,7 @@ __all__ = [
     "for_last_step",
     "least_features",
     "make_model",
+    "narrowed",
     "plain_model",
     "preprocessing_for",
     "recipe_of",

@@ -6,7 +6,7 @@ from itertools import pairwise
 from evo.report.summary import Summary
 
 # What that release did, for the settings that it did not have.
-FIRST_SETTINGS = {"time": None, "independent_rows": True, "ties_exact_copies": True}
+FIRST_SETTINGS = {"time": None, "independent_rows": True, "first_release": True}
 # It gave these scorings the class 1.
 TWO_CLASS_SCORINGS = ("f1", "precision", "recall", "jaccard", "average_precision")
 UNCHECKED_SPLITS = (
@@ -23,13 +23,15 @@ def upgraded(summary: Summary) -> Summary:
     """The summary with how to repeat its run, how its rows were split, and what it ``lacks``."""
     if "data_flags" not in summary:
         return _of_first_release(summary) | {"lacks": [UNCHECKED_SPLITS, FEWER_RESULTS]}
-    if summary["settings"].get("ties_exact_copies"):  # it has been extended since
+    if summary["settings"].get("first_release"):  # it has been extended since
         return summary | {"lacks": [UNCHECKED_SPLITS]}
     return summary
 
 
 def _of_first_release(summary: Summary) -> Summary:
     settings = FIRST_SETTINGS | summary["settings"]
+    if summary["command"] == "tune":
+        settings["members"] = 1
     if settings["scoring"] in TWO_CLASS_SCORINGS and "1" in summary["classes"]:
         settings["positive"] = "1"
     flags = {name: settings[name] for name in ("groups", "time_ordered", "independent_rows")}

@@ -17,11 +17,8 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import TimeSeriesSplit, cross_val_score
 
-from evo import Categorical
 from evo.assessment import nested
-from evo.cli import configure
 from evo.data import load_dataset
-from evo.models import default_space
 from evo.report.findings import findings
 from evo.runs import files
 from evo.runs.model import load_model
@@ -81,14 +78,14 @@ def test_pls_fits_subsets_of_any_size_and_reports_the_components_it_used(search)
     assert model.predict(X) == pytest.approx(line.predict(X[result["selected"]]))
 
 
-def test_a_setting_without_effect_is_not_shown(search, monkeypatch):
-    def only_lbfgs(model, n_rows):
-        return default_space(model) | {"mlpclassifier__solver": Categorical(["lbfgs"])}
-
-    monkeypatch.setattr(configure, "default_space", only_lbfgs)
-    shown = dict(findings(search("tune", "iris", "--max-evaluations", 1)))["Settings"]
+def test_a_narrowed_space_holds_and_a_setting_without_effect_is_not_shown(search):
+    narrow = ["--set", "solver=lbfgs", "--set", "layers=3x2", "--members", 2]
+    result = search("tune", "iris", "--max-evaluations", 2, "--holdout", 0.3, *narrow)
+    shown = str(findings(result))
     assert "solver=lbfgs" in shown
+    assert "(3, 2)" in shown
     assert "learning_rate" not in shown
+    assert result["n_members"] == 2
 
 
 def test_tuning_asks_for_no_more_neighbours_than_a_small_table_has(search, wine):
@@ -224,6 +221,7 @@ def test_the_same_command_resumes_and_another_is_refused(search, evo, monkeypatc
         (["--scoring", "neg_log_loss", "--model", "svc"], "predict_proba"),
         (["--scoring", "f1"], "f1_macro"),
         (["--model", "svm9"], "svc"),
+        (["--model", "svc", "--set", "C=1"], "needs --tune"),
         (["--preprocess", "snv,d3"], "no step 'd3'"),
         (["--positive", "rosé"], "two classes"),
         (["--sensitivity", 0.9], "two classes"),
