@@ -24,7 +24,8 @@ def evo(capsys, tmp_path, monkeypatch):
 
 @pytest.fixture
 def result_of(evo, monkeypatch):
-    """Run a command and give its JSON. The plots and the report are left out, for speed."""
+    """Run a command and give its JSON. For speed, it has no plots, page or baselines but chance."""
+    monkeypatch.setattr("evo.assessment.nested.BASELINES", {})
     monkeypatch.setattr(figures, "draw_run", lambda result: {})
     monkeypatch.setattr(page, "render_report", lambda *args: "")
 

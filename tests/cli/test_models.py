@@ -39,12 +39,6 @@ def write_table(task, n_rows=80):
     return table
 
 
-@pytest.fixture
-def without_baselines(monkeypatch):
-    monkeypatch.setattr("evo.assessment.nested.BASELINES", {})
-
-
-@pytest.mark.usefixtures("without_baselines")
 @pytest.mark.parametrize("command", [["tune"], ["select", "--tune"]], ids=["tune", "select"])
 @pytest.mark.parametrize(("model", "task"), CASES)
 def test_every_model_is_tuned_saved_and_applied(model, task, command, search, predict):
@@ -60,7 +54,6 @@ def test_every_model_is_tuned_saved_and_applied(model, task, command, search, pr
     pd.testing.assert_frame_equal(answers.set_index("row").loc[tested.index], tested)
 
 
-@pytest.mark.usefixtures("without_baselines")
 def test_the_saved_model_has_the_threshold_for_the_positive_class(search, predict):
     table = write_table("classification", 300)
     flags = ["--positive", "ill", "--sensitivity", 0.99, "--scoring", "f1", "--out", "run"]
@@ -71,7 +64,6 @@ def test_the_saved_model_has_the_threshold_for_the_positive_class(search, predic
     assert answers["p_ill"][~found].max() < answers["p_ill"][found].min() < 0.3
 
 
-@pytest.mark.usefixtures("without_baselines")
 def test_steps_run_on_the_whole_spectrum_before_the_selection(search, predict, evo):
     pytest.importorskip("chemotools")
     rng, axis = np.random.default_rng(0), np.arange(40)

@@ -83,7 +83,7 @@ def test_a_narrowed_space_holds_and_a_setting_without_effect_is_not_shown(search
     result = search("tune", "iris", "--max-evaluations", 2, "--holdout", 0.3, *narrow)
     shown = str(findings(result))
     assert "solver=lbfgs" in shown
-    assert "(3, 2)" in shown
+    assert result["best_params"]["mlpclassifier__hidden_layer_sizes"] == [3, 2]
     assert "learning_rate" not in shown
     assert result["n_members"] == 2
 

@@ -15,11 +15,6 @@ simulated = runpy.run_path(str(Path(__file__).with_name("simulated.py")))
 DEPENDENT = {"subjects": "groups", "walks": "time", "copies": "groups"}
 
 
-@pytest.fixture(autouse=True)
-def without_baselines(monkeypatch):
-    monkeypatch.setattr("evo.assessment.nested.BASELINES", {})
-
-
 def write(kind, seed):
     table = simulated[kind](np.random.default_rng(seed))
     table.to_csv("table.csv", index=False)
@@ -98,11 +93,11 @@ def test_a_class_that_begins_late_is_confounded_with_time(evo, search):
 
 
 def test_a_test_file_may_share_neither_subjects_nor_time(evo, search):
-    for table in write("subjects", 0), walks():
+    for table, cause in (write("subjects", 0), "shares groups"), (walks(), "training rows' time"):
         table[::2].to_csv("train.csv", index=False)
         table[1::2].to_csv("test.csv", index=False)
         status, _, err = evo("select", "train.csv", "--test", "test.csv")
-        assert (status, "--independent-rows." in err.splitlines()[-1]) == (2, True)
+        assert (status, cause in err) == (2, True)
     table[:90].to_csv("train.csv", index=False)
     table[90:].to_csv("test.csv", index=False)
     assert (
