@@ -1,8 +1,9 @@
 """How much each chosen feature matters on unseen rows.
 
-A feature's importance is the share of the target's variance that goes unexplained when its
-values are replaced by those of other rows. For classes, that is the variance of their
-indicators, explained by the probabilities. It is a mean over rows, so any fold can show it.
+A feature's importance is the share of the target's variance that would go unexplained without
+it. That is half the rise in squared error when other rows' values replace its own (Jansen,
+1999), as those are off by twice its variance. For classes the target is their indicators, and
+the predictions are probabilities. It is a mean over rows, so any fold can show it.
 """
 
 from collections.abc import Sequence
@@ -48,7 +49,7 @@ def measure_losses(trial: Trial, model: BaseEstimator) -> Losses:
     tables = [X, *(_with_columns(X, others, np.flatnonzero(bits == bit)) for bit in measured)]
     test = part(replace(trial.data, X=None), rows)
     errors = _squared_errors(model, stack(tables), test).reshape(len(tables), len(rows))
-    rises = (errors[1:] - errors[0]) / (_variance(trial.data, trial.split.train) or 1)
+    rises = (errors[1:] - errors[0]) / 2 / (_variance(trial.data, trial.split.train) or 1)
     if trial.data.weights is not None:
         rises *= test.weights / trial.data.weights[trial.split.test].mean()
     parts = [np.ones(len(rows), bool)]
@@ -56,6 +57,8 @@ def measure_losses(trial: Trial, model: BaseEstimator) -> Losses:
         blocks = deal_blocks(replace(test, groups=rows if test.groups is None else test.groups))
         parts += [blocks == block for block in np.unique(blocks)]
     means = np.transpose([rises[:, some].mean(axis=1) for some in parts])
+    # A linear model of correlated features can go far astray, but all is lost at 1.
+    means /= np.maximum(abs(means[:, :1]), 1)
     by_bit = dict(zip(measured, means, strict=True))
     unknown = np.full(len(parts), np.nan)
     return {int(at): by_bit.get(bit, unknown) for at, bit in zip(chosen, bits, strict=True)}
@@ -76,7 +79,7 @@ def rank_features(
         scores = design.combine(table)
         frequency = np.mean([at in split for split in losses])
         margin = design.margin(scores) if frequency else np.nan
-        low, high = scores.value - margin, scores.value + margin
+        low, high = np.clip([scores.value - margin, scores.value + margin], -1, 1)
         rows.append((_shrunk(scores.value, margin), low, high, frequency))
     measures = ["importance", "importance_low", "importance_high", "frequency"]
     parts = [

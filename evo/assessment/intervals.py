@@ -106,10 +106,11 @@ class Loss:
             return np.nan, np.nan
         error = max(self.best - score, 0)
         least = max(Z * self.spread / sqrt(self.footing.n_rows), self.footing.unmet)
-        factor = exp(max(least, min(margin / error, 1) if error else 0))
-        largest = max(error * factor, error + margin, error + self.footing.unmet * self.reach)
-        smallest = max(min(error / exp(least), error - margin), 0)
-        return self.best - largest, self.best - smallest
+        log_factor = max(least, margin / error if error else 0)
+        # Beyond a factor of e, the margin is too rough to be raised to a power.
+        largest = error * exp(min(log_factor, 1))
+        largest = max(largest, error + margin, error + self.footing.unmet * self.reach)
+        return self.best - largest, self.best - error * exp(-log_factor)
 
     def least_margin(self, score: float) -> float:
         return self.footing.unmet * max(self.best - score, self.reach)

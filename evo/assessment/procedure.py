@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags, indexable
@@ -107,7 +108,10 @@ def make_procedure(
     steps, name, search = take_apart(given)
     inputs.check_settings(search.get_params(deep=False))
     as_input = inputs.as_table if isinstance(search, GeneticSelectorCV) else _indexable
-    raw = replace(raw, X=_indexable(raw.X) if steps else as_input(raw.X), y=inputs.as_target(raw.y))
+    X = _indexable(raw.X) if steps else as_input(raw.X)
+    if isinstance(X, pd.DataFrame) and X.shape[1] > len(X):
+        X = X.copy()  # as read, each column is an array of its own, which is slow to cut
+    raw = replace(raw, X=X, y=inputs.as_target(raw.y))
     # Fitted on all the rows, the steps only tell what kind of table they make.
     seed = inputs.draw_seed(copy.deepcopy(search.random_state or 0))
     fitted, X = fit_steps(steps, raw, seed) if steps else ([], raw.X)

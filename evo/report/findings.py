@@ -122,7 +122,11 @@ def threshold_note(summary: Summary) -> str:
 def metric_text(summary: Summary, name: str) -> tuple[str, str, str]:
     """A metric's label, value and interval."""
     value, interval = summary["metrics"][name], summary["metric_intervals"][name]
-    return LABELS[name], number(value, name in IN_UNITS), span(interval, name in IN_UNITS)
+    return (
+        LABELS[name],
+        number(value, name in IN_UNITS, like=interval),
+        span(interval, name in IN_UNITS),
+    )
 
 
 def _against(baseline: dict[str, Any], scoring: str) -> str:

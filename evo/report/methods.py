@@ -9,9 +9,10 @@ from sklearn.ensemble import StackingClassifier
 
 from evo.assessment import Assessment
 from evo.assessment.baselines import BASELINES
+from evo.assessment.baselines.same_model import chooses_model
 from evo.report.findings import outer_design
 from evo.report.summary import Summary
-from evo.report.words import counted, score, score_span, scoring_name, series
+from evo.report.words import call_text, counted, leaves, score, score_span, scoring_name, series
 
 MOST_NAMES = 20
 
@@ -32,9 +33,8 @@ def _search(summary: Summary, result: Assessment) -> Iterator[str]:
     yield f"The data had {summary['n_rows']:,} rows and {summary['n_features']:,} features."
     if summary["positive"] is not None:
         yield f"The positive class was {summary['positive']}."
-    if result.steps:
-        steps = [" ".join(repr(step).split()) for _, step in result.steps if hasattr(step, "fit")]
-        yield f"Before the search, the features went through {series(steps or ['nothing'])}."
+    if steps := [call_text(leaf) for _, step in result.steps for leaf in leaves(step)]:
+        yield f"Before the search, the features went through {series(steps)}."
     what = "The model's settings"
     if result.supports is not None:
         what = "The features and the model's settings" if search.param_space else "The features"
@@ -138,6 +138,8 @@ def _estimate(summary: Summary, result: Assessment) -> Iterator[str]:
 def _comparisons(summary: Summary, result: Assessment) -> Iterator[str]:
     described = {rival.label: rival.description for rival in BASELINES.values()}
     described["chance"] = "the best predictor that ignores the features"
+    if chooses_model(result.final_search):
+        described["all features"] = BASELINES["tuning_alone"].description
     rivals = [described.get(each.label, each.label) for each in result.baselines.values()]
     if rivals:
         yield f"The same splits served for paired comparisons with: {'; '.join(rivals)}."
@@ -145,9 +147,9 @@ def _comparisons(summary: Summary, result: Assessment) -> Iterator[str]:
         yield "Those that choose features followed the same constraints."
     if result.importances is not None:
         yield (
-            "A feature's importance is the share of the target's variance that went unexplained "
-            "on unseen rows when its values were replaced by those of other rows, shrunk toward 0 "
-            "by its uncertainty."
+            "A feature's importance is the share of the target's variance that would go "
+            "unexplained without it. It was estimated on unseen rows by replacing its values with "
+            "those of other rows (Jansen, 1999), and shrunk toward 0 by its uncertainty."
         )
     if summary["stability"] is not None:
         beside = ", without the kept columns," * bool(result.masks and result.masks.kept.any())

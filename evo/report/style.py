@@ -56,7 +56,7 @@ def legend_above(ax: Axes, n_columns: int = 3) -> None:
 def legend_inside(ax: Axes, entries: list[tuple[Artist, str]], place: Any) -> None:
     """A legend whose entries may hold users' text."""
     artists, texts = [artist for artist, _ in entries], [text for _, text in entries]
-    legend = ax.legend(artists, texts, loc=place, frameon=False, handlelength=1.4)
+    legend = ax.legend(artists, texts, loc=place, edgecolor="none", handlelength=1.4)
     for text in legend.get_texts():
         text.set(**literal())
 

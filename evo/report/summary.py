@@ -2,7 +2,6 @@
 
 import math
 import platform
-import re
 from importlib.metadata import version
 from typing import Any
 
@@ -12,9 +11,8 @@ from evo import __version__
 from evo.assessment import Assessment, Baseline
 from evo.assessment.parts import column_names
 from evo.models import describe_model, plain_model, reported_settings
-from evo.objective.estimators import last_step
-from evo.objective.tables import steps_before_model
 from evo.report.spectra import chosen_runs
+from evo.report.words import call_text, leaves
 from evo.space import ParamSpace
 
 Summary = dict[str, Any]
@@ -96,12 +94,10 @@ def _of_the_model(result: Assessment) -> dict[str, Any]:
 
 def _describe(steps: list[Any]) -> str:
     """Such as "StandardScaler, SVC(C=2.0)"."""
-    *before, winner = steps
-    winner = plain_model(winner)
-    preparation = [step for step in [*before, *steps_before_model(winner)] if hasattr(step, "fit")]
-    model = " ".join(repr(last_step(winner)[1]).split())
-    model = re.sub(r"\d+\.\d{6,}(e-?\d+)?", lambda number: f"{float(number[0]):.3g}", model)
-    return ", ".join([*(type(step).__name__ for step in preparation), model])
+    *preparation, model = [leaf for step in steps for leaf in leaves(plain_model(step))]
+    return ", ".join(
+        [*dict.fromkeys(type(step).__name__ for step in preparation), call_text(model)]
+    )
 
 
 def _plain(value: Any) -> Any:

@@ -40,8 +40,7 @@ def test_the_true_features_rank_first_with_their_directions_and_substitutes(five
     assert list(top.index) == ["g0", "g1", "g2", "g3", "g4"]
     assert list(top["direction"]) == [1, -1, 1, -1, 1]
     assert list(top["substitutes"]) == [[], [], [], [], ["twin"]]
-    # Another row's value is off by twice the feature's variance.
-    expected = 2 * np.array([2.5, 2, 1.5, 1.5, 1]) ** 2 / five_among_500[1].var()
+    expected = np.array([2.5, 2, 1.5, 1.5, 1]) ** 2 / five_among_500[1].var()
     assert (top["importance_low"] < expected).all() and (expected < top["importance_high"]).all()
     assert list(top["importance"][:3]) == pytest.approx(list(expected[:3]), rel=0.3)
 
@@ -69,13 +68,16 @@ def test_noise_shows_nothing(cv):
 def test_a_groups_columns_are_replaced_together_in_any_kind_of_table():
     X = np.random.default_rng(0).normal(size=(90, 4))
     X[:, 1] = X[:, 0] + 0.1 * X[:, 1]
-    y, settings = X[:, 0] - X[:, 1], {"feature_groups": [0, 0, 1, 2], "max_features": 2}
+    y, settings = (
+        X[:, 0] - X[:, 1] + 0.1 * X[:, 2],
+        {"feature_groups": [0, 0, 1, 2], "max_features": 3},
+    )
     tables = [
         run(form(X), y, Ridge(alpha=1e-6), **settings).importances
         for form in (np.array, pd.DataFrame, sparse.csr_array)
     ]
-    for table in tables:  # one by one, each would cost a hundred times the target's variance
-        assert list(table["importance"]) == pytest.approx([2, 2], rel=0.3)
+    for table in tables:  # one by one, each would seem to explain everything
+        assert list(table["importance"]) == pytest.approx([0.5] * 3, abs=0.25)
 
 
 def test_steps_before_the_search_are_fitted_inside_each_split():

@@ -60,7 +60,7 @@ def test_a_notebook_shows_names_as_text(run):
 def test_an_error_is_shown_as_a_positive_number_under_its_usual_name():
     rmse = "neg_root_mean_squared_error"
     shown = scoring_name(rmse), score(-0.25, rmse), score_span([-0.4, -0.2], rmse)
-    assert shown == ("RMSE", "0.25", "0.2 to 0.4")
+    assert shown == ("RMSE", "0.250", "0.200 to 0.400")
 
 
 @pytest.mark.parametrize(

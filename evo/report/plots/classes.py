@@ -191,21 +191,23 @@ def _unit_square(ax: Axes | None, across: str, up: str) -> Axes:
 
 
 def _draw_curves(
-    ax: Axes, result: Assessment, curve: Curve, area_name: str, style: str
+    ax: Axes, result: Assessment, curve: Curve, name: str, style: str
 ) -> list[tuple[Any, str]]:
     """Draw each class that was tested beside another, and give the legend's entries."""
     shares, actual = _probabilities(result), result.predictions["actual"]
     labels = list(shares) if result.positive is None else [result.positive]
     labels = [each for each in labels if 0 < (actual == each).mean() < 1]
-    entries, areas = [], []
-    for number, each in enumerate(labels):
-        x, y, area = curve(actual == each, shares[each], result.weights)
-        look: dict[str, Any] = {"color": BLUE, "linewidth": 0.8, "alpha": 0.5}
-        if len(labels) <= len(PALETTE):
-            look = {"color": PALETTE[number], "linewidth": 1.4}
-        line = ax.plot(x, y, drawstyle=style, **look)[0]
-        entries.append((line, f"{label(each)}, {area_name} {area:.3f}"))
-        areas.append(area)
-    if len(labels) > len(PALETTE):
-        return [(line, f"{len(labels)} classes, mean {area_name} {np.mean(areas):.3f}")]
-    return entries
+    curves = [curve(actual == each, shares[each], result.weights) for each in labels]
+    if len(labels) <= len(PALETTE):
+        return [
+            (ax.plot(x, y, drawstyle=style, color=colour)[0], f"{label(each)}, {name} {area:.3f}")
+            for each, (x, y, area), colour in zip(labels, curves, PALETTE, strict=False)
+        ]
+    grid, heights = np.linspace(0, 1, 201), []
+    for x, y, _ in curves:
+        thin = ax.plot(x, y, drawstyle=style, color="#CCCCCC", linewidth=0.6)[0]
+        rising = np.argsort(x, kind="stable")
+        heights.append(np.interp(grid, x[rising], y[rising]))
+    bold = ax.plot(grid, np.mean(heights, axis=0), color=BLUE, linewidth=1.8)[0]
+    area = np.mean([area for *_, area in curves])
+    return [(bold, f"Mean, {name} {area:.3f}"), (thin, f"Each of {len(labels)} classes")]

@@ -136,7 +136,7 @@ def plot_frequency(
 
 
 def _draw_along_axis(ax: Axes, places: np.ndarray, share: np.ndarray, final: np.ndarray) -> None:
-    chosen, width = share > 0, float(np.clip(400 / len(places), 0.6, 4))
+    chosen, width = share > 0, float(np.clip(500 / len(places), 0.6, 4))
     ax.vlines(places[chosen], 0, share[chosen], color=BLUE, linewidth=width)
     if final.any():
         marks: dict[str, Any] = {
