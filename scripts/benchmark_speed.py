@@ -19,6 +19,7 @@ from sklearn.base import is_classifier
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
+from sklearn.metrics import get_scorer
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -93,14 +94,24 @@ def run_evo(folder: Path, model, name: str, scoring: str | None = None) -> Run:
     return Run(seconds, search.n_fits_)
 
 
-def run_peer(folder: Path, model, name: str, generations: int) -> Run:
-    """Time the peer's first generations."""
+def run_peer(folder: Path, model, name: str, generations: int) -> tuple[float, int, float]:
+    """Give the time and the fits of the peer's first generations, and a whole run's time.
+
+    The fits that are left are taken to keep the pace of those after the first population.
+    """
     X, y, folds = training_part(folder, name, is_classifier(model))
-    scoring = "accuracy" if is_classifier(model) else "r2"
+    scorer, times = get_scorer("accuracy" if is_classifier(model) else "r2"), []
+
+    def scoring(fitted, X, y) -> float:
+        times.append(time.process_time())
+        return scorer(fitted, X, y)
+
     estimator = make_pipeline(StandardScaler(), model)
-    search = peers.genetic_selector(estimator, folds, scoring, 0, generations)
-    seconds = timed(search, X, y)
-    return Run(seconds, search.fit_stats_["cross_validate_calls"] * folds.n_splits)
+    seconds = timed(peers.genetic_selector(estimator, folds, scoring, 0, generations), X, y)
+    bred = times[peers.POPULATION * folds.n_splits - 1 :]
+    pace = (bred[-1] - bred[0]) / (len(bred) - 1)
+    n_left = max(PEER_EVALUATIONS * folds.n_splits - len(times), 0)
+    return seconds, len(times), seconds + pace * n_left
 
 
 def compare(arguments) -> tuple[list[list], dict[str, list[float]]]:
@@ -116,10 +127,10 @@ def compare(arguments) -> tuple[list[list], dict[str, list[float]]]:
                 kept[key] = run_peer(arguments.data, model, name, arguments.generations)
             if path:
                 path.write_text(json.dumps(kept))
-            ours, peer = run_evo(arguments.data, model, name), Run(*kept[key])
-            scaled = peer.seconds * 5 * PEER_EVALUATIONS / peer.n_fits
-            ratios.setdefault(case, []).append(scaled / ours.seconds)
-            rows.append([case, name, ours, peer, f"{scaled:.1f} s", f"{ratios[case][-1]:.1f}"])
+            seconds, n_fits, whole = kept[key]
+            ours, peer = run_evo(arguments.data, model, name), Run(seconds, n_fits)
+            ratios.setdefault(case, []).append(whole / ours.seconds)
+            rows.append([case, name, ours, peer, f"{whole:.1f} s", f"{ratios[case][-1]:.1f}"])
             print(*rows[-1], sep=" | ", flush=True)
     return rows, ratios
 
@@ -156,9 +167,9 @@ def main() -> None:
         "model on 5 folds of at most 600 rows, with evo's kernels already compiled. The forest has "
         "20 trees, and boosting 20 rounds.",
         protocol.table(["model", "times faster (geometric mean)", "least"], summary),
-        f"The peer ran {arguments.generations} of its 16 generations, and its time is scaled to "
-        f"{PEER_EVALUATIONS} evaluations. `--generations 16` runs them all.",
-        protocol.table(["model", "data", "evo", "peer, as run", "peer, scaled", "ratio"], rows),
+        f"The peer ran {arguments.generations} of its 16 generations, and its time is extended to "
+        f"{PEER_EVALUATIONS} evaluations at their pace. `--generations 16` runs them all.",
+        protocol.table(["model", "data", "evo", "peer, as run", "peer, extended", "ratio"], rows),
         "The same search by other scorings, as a multiple of the time by accuracy or R²:",
         protocol.table(["model", "data", "yardstick", "others"], by_scoring),
         peers=("sklearn-genetic-opt",),

@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from evo import Categorical, Integer, Layers
 
+POPULATION = 30  # of sklearn-genetic-opt's selector
+
 
 def tpe(score: Callable[[dict], float], space: dict, n_trials: int, seed: int) -> dict:
     """Give the best settings that Optuna's TPE finds."""
@@ -31,7 +33,7 @@ def tpe(score: Callable[[dict], float], space: dict, n_trials: int, seed: int) -
     return settings(optuna.trial.FixedTrial(study.best_params))
 
 
-def genetic_selector(model, folds, scoring: str, seed: int, generations: int = 16):
+def genetic_selector(model, folds, scoring: Callable, seed: int, generations: int = 16):
     """Give sklearn-genetic-opt's selector. 16 generations make about 1,000 evaluations."""
     from sklearn_genetic import GAFeatureSelectionCV
 
@@ -39,7 +41,7 @@ def genetic_selector(model, folds, scoring: str, seed: int, generations: int = 1
         model,
         cv=folds,
         scoring=scoring,
-        population_size=30,
+        population_size=POPULATION,
         generations=generations,
         verbose=False,
         random_state=seed,
