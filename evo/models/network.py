@@ -57,8 +57,10 @@ def _space(model: BaseEstimator, n_rows: int) -> Dimensions:
         most_epochs = max(round(MOST_ROWS_SEEN / n_rows), EPOCHS_ANYWAY)
         space["max_iter"] = Integer(most_epochs // 4, most_epochs, log=True)
         space["solver"] = Categorical(["adam"])
-        space["batch_size"] = Categorical(["auto", 500])
+        # A sample of the rows would favour larger values than suit them all.
         space["alpha"] = Real(1e-5, 0.1, log=True)
+        space["learning_rate_init"] = Real(3e-4, 3e-3, log=True)
+        del space["batch_size"]
 
     own, defaults = model.get_params(), MLPRegressor().get_params()
     for name in mlp_space(training=True).keys() - mlp_space().keys():
