@@ -37,7 +37,8 @@ def long_search(n_jobs: int, n_generations: int | None = None) -> GeneticSelecto
 
 
 def small_search(n_jobs: int, max_evaluations: int) -> GeneticSelectorCV:
-    search = GeneticSelectorCV(max_evaluations=max_evaluations, n_jobs=n_jobs, random_state=0)
+    settings = {"max_evaluations": max_evaluations, "n_jobs": n_jobs, "random_state": 0}
+    search = GeneticSelectorCV(param_space={}, **settings)
     return search.fit(*load_breast_cancer(return_X_y=True))
 
 

@@ -142,7 +142,7 @@ def _serve(pipe: Connection, parent: int, preloads: bool) -> None:
     multiprocessing.current_process().daemon = False  # an estimator may start processes
     exit_with_parent(parent)
     if preloads:
-        preload()
+        preload(USUAL_IMPORT)
     parcels: dict[str, Parcel] = {}
     with contextlib.suppress(EOFError, ConnectionError):
         while parcels or pipe.poll(IDLE_SECONDS):

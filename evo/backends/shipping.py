@@ -24,13 +24,15 @@ from evo.errors import InputError, RunError
 BATCH_SECONDS = 0.2
 # Importing this is most of a worker's start, so it begins before the first parcel comes.
 USUAL_IMPORT = "evo.search.run"
+WIDEST_IMPORT = "evo.comparison"  # all that any item needs, for workers that share it by forking
 
 
-def preload() -> None:
+def preload(module: str) -> None:
     """Do a new worker's slow import, sparing it the garbage collector now and later."""
     gc.disable()
-    importlib.import_module(USUAL_IMPORT)
-    gc.freeze()
+    importlib.import_module(module)
+    with single_threaded():  # finds the native libraries, which is slow the first time
+        gc.freeze()
     gc.enable()
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from evo.backends.shipping import USUAL_IMPORT
+from evo.backends.shipping import WIDEST_IMPORT
 
 PROGRAMS = Path(__file__).parent / "programs"
 EVO = [sys.executable, "-c", "from evo.cli.app import main; main()"]
@@ -118,7 +118,7 @@ class Runner:
     def skip_preload(self):
         """Spare workers the seconds that importing scikit-learn takes, where no search runs."""
         (self.folder / "site").mkdir(exist_ok=True)
-        stub = f"import sys; sys.modules[{USUAL_IMPORT!r}] = sys"
+        stub = f"import sys; sys.modules[{WIDEST_IMPORT!r}] = sys"
         (self.folder / "site" / "sitecustomize.py").write_text(stub)
         paths = [self.folder / "site", *filter(None, [os.environ.get("PYTHONPATH")])]
         self.environment["PYTHONPATH"] = os.pathsep.join(map(str, paths))

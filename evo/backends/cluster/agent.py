@@ -20,7 +20,7 @@ import psutil
 from evo.backends.cluster import patches, scoop_map  # noqa: F401 (for the workers to inherit)
 from evo.backends.cluster.orders import MARK, STALL_SECONDS, Orders, versions
 from evo.backends.cores import usable_cores
-from evo.backends.shipping import preload
+from evo.backends.shipping import WIDEST_IMPORT, preload
 from evo.backends.signals import describe_exit, exit_with_parent
 from evo.backends.threads import ONE_THREAD_ENVIRONMENT
 
@@ -62,7 +62,8 @@ class Agent:
         os.chdir(orders.folder)
         if orders.script:
             sys.path.insert(0, str(Path(orders.script).resolve().parent))
-        preload()  # once, and shared by forking, which spares a cluster's file server
+            patches.stand_in_for_script(orders.script)
+        preload(WIDEST_IMPORT)  # once for the host, which spares a cluster's file server
         agent = os.getpid()
         for number in range(orders.workers):
             if (pid := os.fork()) == 0:
@@ -81,7 +82,7 @@ class Agent:
             self._report("ready")
             os.close(self._reports)
             sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
-            patches.serve(orders.script)
+            patches.serve()
         except Exception:
             traceback.print_exc()
         finally:

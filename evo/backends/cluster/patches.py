@@ -33,6 +33,17 @@ class BrokerLost(Exception):
     """The broker has crashed or closed, as the stock one does when a worker dies."""
 
 
+def _received_futures(connection: scoopzmq.ZMQCommunicator) -> Iterator[Future]:
+    """SCOOP's own takes a broadcast that has just come for a future, and then waits for one."""
+    connection.pumpInfoSocket()
+    while connection.socket.poll(0) or connection.direct_socket.poll(0):
+        if future := connection._recv():
+            yield future
+
+
+scoopzmq.ZMQCommunicator.recvFuture = _received_futures  # under the stock launcher too
+
+
 def make_broker(route: Route) -> Broker:
     """Make a broker that listens on a route alone. The stock one opens every interface."""
     broker = Broker(route.futures, route.shared_values)
@@ -76,12 +87,9 @@ def connect_privately(route: Route, name: str, size: int, is_origin: bool) -> No
                 super().sendRequest()
 
         def recvFuture(self) -> Iterator[Future]:
-            """SCOOP's own takes a broadcast that has just come for a future, and waits for ever."""
-            self.pumpInfoSocket()
-            while self.socket.poll(0):
-                if future := self._recv():
-                    self.has_asked &= future.isDone
-                    yield future
+            for future in super().recvFuture():
+                self.has_asked &= future.isDone
+                yield future
 
         def skip(self, *arguments: Any) -> None:
             """No peers; no reports, which race on the socket; the launcher ends the job."""
@@ -101,18 +109,21 @@ def connect(broker: list[str | int], size: int, is_origin: bool) -> None:
     _control.execQueue = _types.FutureQueue()
 
 
-def serve(script: str | None = None) -> None:
-    """Be a worker. The script is imported only if a future of the user's own names its contents."""
-    if script:
-        contents = cache(lambda: runpy.run_path(script, run_name="SCOOP_WORKER"))
+def stand_in_for_script(script: str) -> None:
+    """Let workers import the script only if a future of the user's own names its contents."""
+    contents = cache(lambda: runpy.run_path(script, run_name="SCOOP_WORKER"))
 
-        def look_up(name: str) -> Any:
-            if name.startswith("__") or name not in contents():
-                raise AttributeError(name)
-            return contents()[name]
+    def look_up(name: str) -> Any:
+        if name.startswith("__") or name not in contents():
+            raise AttributeError(name)
+        return contents()[name]
 
-        sys.modules["__main__"] = sys.modules["SCOOP_WORKER"] = types.ModuleType("__main__")
-        vars(sys.modules["__main__"])["__getattr__"] = look_up
+    sys.modules["__main__"] = sys.modules["SCOOP_WORKER"] = types.ModuleType("__main__")
+    vars(sys.modules["__main__"])["__getattr__"] = look_up
+
+
+def serve() -> None:
+    """Be a worker, until the pool ends."""
     futures._startup(None)
 
 
