@@ -29,6 +29,8 @@ class Method:
     start_max_size: int = 1024  # the search may grow a subset beyond it
     start_survival: float = 0.65  # the share of its cells that go on after each fold
     start_fewest_cells: int = 20
+    noise_rows: float = 3  # for classes, the noise is at least so many rows' worth
+    most_noise_floor: float = 0.01  # or this, if it is less
     choice_price: float = 0.5  # noises by which another kind of model must lead the first
     tolerance: float = 1.0  # paired noises that dropping features may cost
     small_subset: int = 30  # under a limit of so many features, say is multiplied by the size
@@ -42,11 +44,12 @@ class Method:
 
     # The generations
     flip_rate: float = 0.05  # the share of its chosen bits that a child loses
+    retune_share: float = 0.3  # of a joint search's children, whose settings mutate too
     luck: float = 8  # what a bit picked from many can add to a fitness, in noise / √rows
     parent_share: float = 0.4  # a search of settings has few generations, so only its best breed
 
     front_sizes: tuple[int, ...] = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20)  # seeded, and bred up to
-    front_share: float = 0.2  # of the children, bred from the best subsets of those sizes
+    front_share: float = 0.35  # of the children, bred from the best subsets of those sizes
 
     # The final choice
     least_vote: float = 0.5  # the vote's least weight in ordering the features

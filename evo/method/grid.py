@@ -29,10 +29,13 @@ class Grid:
     a row for each of the settings: its categorical genes, whose first choice is the plainest.
     """
 
-    def __init__(self, merits: Floats, sizes: Integers, kinds: Floats, method: Method) -> None:
+    def __init__(
+        self, merits: Floats, sizes: Integers, kinds: Floats, method: Method, least_noise: float = 0
+    ) -> None:
         self.sizes, self.method = sizes, method
         self.means = cell_means(merits)
-        self.noise, self.paired_noise = _noises(merits)
+        noise, paired_noise = _noises(merits)
+        self.noise, self.paired_noise = max(noise, least_noise), max(paired_noise, least_noise / 3)
         self._kind_of = np.unique(kinds, axis=0, return_inverse=True)[1].ravel()
         # Each free choice is one more way to overfit, so it has to show a lead.
         departures = (kinds != 0).sum(axis=1)

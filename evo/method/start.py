@@ -92,7 +92,10 @@ class Start:
 
     def prior(self, settings: Sequence[Alleles], kinds: Floats, long_fold: Fold | None) -> Prior:
         """Give what a search starts from. ``kinds`` is as for `Grid`."""
-        grid = Grid(self._merits(settings), self.sizes, kinds, self.method)
+        # Near a perfect score the folds agree, but a few rows' worth still means nothing.
+        one_row = 0 if self.folds[0].data.classes is None else 1 / len(self.rows)
+        least_noise = min(self.method.noise_rows * one_row, self.method.most_noise_floor)
+        grid = Grid(self._merits(settings), self.sizes, kinds, self.method, least_noise)
 
         def subset(choice: Choice) -> Subset:
             alleles = settings[choice.settings] if len(settings) > 1 else ()

@@ -57,8 +57,8 @@ def informed_toolbox(
         toolbox.register("select", masks.select)
         toolbox.register("survive", masks.survive)
         toolbox.register("mutate", sometimes, masks.mutate, mutation_probability, rng=rng)
-        # Half of the children keep their settings, so that a better subset can show.
-        params, chance = problem.space.params, mutation_probability / 2
+        # Most children keep their settings, so that a better subset can show.
+        params, chance = problem.space.params, method.retune_share * mutation_probability
         toolbox.register(
             "mutate_params", sometimes, operators.mutate_genes, chance, rng=rng, params=params
         )
