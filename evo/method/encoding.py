@@ -1,5 +1,6 @@
 """A numeric copy of whatever a table holds, for the rankings."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ def encode(X: Table) -> tuple[Table, Indices]:
     try:
         values = np.array(X, float)
     except (TypeError, ValueError):
-        blocks = [_encode_column(np.asarray(take(X, None, at))[:, 0]) for at in origins[:, None]]
+        blocks = [_encode_column(cells) for cells in np.asarray(X, object).T]
         values, origins = np.hstack(blocks), origins.repeat([block.shape[1] for block in blocks])
     values[np.isinf(values)] = np.nan
     # Shift and scale in float64, so that float32 keeps the differences between rows.
@@ -67,6 +68,8 @@ def varying_columns(X: Table, origins: Indices) -> NDArray[np.bool_]:
 def _encode_column(cells: NDArray[Any]) -> NDArray[Any]:
     import pandas as pd
 
+    with suppress(TypeError, ValueError):  # most columns of a wide table are plain numbers
+        return cells.astype(float)[:, None]
     column = pd.Series(cells)
     numbers = pd.to_numeric(column, errors="coerce")
     if numbers.isna().sum() == column.isna().sum():
