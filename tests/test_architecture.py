@@ -1,4 +1,5 @@
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -43,3 +44,19 @@ def test_imports_run_one_way_and_use_only_scikit_learns_public_api(path):
         if library == "evo" and names and names[0] not in (part, "__version__"):
             public = names[0] in evo.__all__
             assert part == "cli" if public else LEVEL[names[0]] < LEVEL[part]
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    def name(path):
+        return ".".join(path.relative_to(ROOT.parent).with_suffix("").parts)
+
+    paths = {name(path).removesuffix(".__init__"): path for path in ROOT.rglob("*.py")}
+    graph = {}
+    for module, path in paths.items():
+        # `from a import b` needs the module a.b if there is one, and else the module a.
+        needs = {
+            next((n for n in (".".join(p), ".".join(p[:-1])) if n in paths), "")
+            for p in imports(path)
+        }
+        graph[module] = needs - {"", "evo", module}  # evo's own names load on first use
+    TopologicalSorter(graph).prepare()  # raises CycleError, with the circle
