@@ -37,3 +37,14 @@ def credit(leads: Array, classes: Array, sharpness: float, relative: bool, credi
         sharpness /= size
     for row in range(n):
         credits[row] = (classes[row] < n_classes) / (1 + np.exp(-sharpness * credits[row]))
+
+
+@kernel
+def count(
+    credits: Array, classes: Array, rivals: Array, weights: Array, found: Array, called: Array
+) -> None:
+    """Count each row's credit as found in its class, and the rest of it as called its rival."""
+    for row in range(len(credits)):
+        found[classes[row]] += weights[row] * credits[row]
+        called[classes[row]] += weights[row] * credits[row]
+        called[rivals[row]] += weights[row] * (1 - credits[row])

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo.objective.kernels.leads import credit
+from evo.objective.kernels.leads import count, credit
 from evo.objective.metrics.metric import Metric, Truth, Undefined
 from evo.objective.metrics.probabilities import squared_errors
 from evo.objective.predictions import Predictions, Values
@@ -104,28 +104,28 @@ class FromCounts(Metric):
         """Give the metric. A ratio is taken of no less than the weight ``least``."""
 
     def score(self, predictions: Predictions, truth: Truth) -> float:
-        predicted, totals = predictions.predicted(), truth.class_totals
-        found = np.bincount(
-            truth.targets, (predicted == truth.targets) * truth.weights, len(totals)
-        )
-        called = np.bincount(predicted, truth.weights, len(totals))
-        return self.of_counts(Counts(found, totals, called), predicted, truth, 1e-300)
+        predicted = predictions.predicted()
+        hits = (predicted == truth.targets).astype(float)
+        return self.of_counts(_counts(hits, predicted, truth), predicted, truth, 1e-300)
 
     def score_and_fitness(self, predictions: Predictions, truth: Truth) -> tuple[float, float]:
-        score, totals = self.score(predictions, truth), truth.class_totals
+        score = self.score(predictions, truth)
         if (leads := predictions.leads()) is None:
             return score, score
-        credits = _credits(leads, truth, relative=True) * truth.weights
         if leads.ndim == 1:
-            rivals = truth.targets == 0
+            rivals = truth.other_of_two
         else:
             rivals = np.where(truth.is_class, -np.inf, leads).argmax(axis=1)
-        found = np.bincount(truth.targets, credits, len(totals))
-        called = found + np.bincount(rivals, truth.weights - credits, len(totals))
+        counts = _counts(_credits(leads, truth, relative=True), rivals, truth)
         # A class that is called by a sliver of one row must not have a high precision.
-        one_row = truth.total / len(credits)
-        counts = Counts(found, totals, called)
+        one_row = truth.total / len(rivals)
         return score, self.of_counts(counts, predictions.predicted(), truth, one_row)
+
+
+def _counts(credits: Values, rivals: Values, truth: Truth) -> Counts:
+    found, called = np.zeros(len(truth.class_totals)), np.zeros(len(truth.class_totals))
+    count(credits, truth.targets, rivals, truth.weights, found, called)
+    return Counts(found, truth.class_totals, called)
 
 
 @dataclass(frozen=True)
@@ -156,11 +156,9 @@ class Matthews(FromCounts):
     """The correlation of true and predicted classes; Gorodkin's (2004), if there are many."""
 
     def of_counts(self, counts: Counts, predicted: Values, truth: Truth, least: float) -> float:
-        found, true, called = counts
-        total = truth.total
-        covariance = found.sum() * total - true.dot(called)
-        true_variance = true.dot(true.sum() - true)
-        called_variance = max(called.dot(called.sum() - called), least * total)
-        if not (true_variance and called_variance > 1e-200):
+        (found, true, called), total = counts, truth.total
+        covariance = np.add.reduce(found) * total - true.dot(called)
+        true_variance, called_variance = total**2 - true.dot(true), total**2 - called.dot(called)
+        if min(true_variance, called_variance) < 1e-12 * total**2:  # one class, but for rounding
             return 0.0
-        return covariance / (true_variance * called_variance) ** 0.5
+        return covariance / (true_variance * max(called_variance, least * total)) ** 0.5

@@ -68,6 +68,11 @@ class Truth:
         """Whether these rows hold just the classes that the model was trained on, two or more."""
         return len(self.class_totals) == self.n_known > 1 and bool(self.class_totals.all())
 
+    @cached_property
+    def other_of_two(self) -> Values:
+        """For each row, the one of two classes that is not its own."""
+        return (self.targets == 0).astype(np.intp)
+
     def of_own_class(self, values: Values) -> Values:
         """Pick each row's value from an array of shape (n_rows, n_known); any, if it is unknown."""
         return values.take(self._own_cells)
