@@ -21,6 +21,7 @@ class Schedule:
         self.next_index = 0  # the result that the caller is waiting for
         self.seconds = 0.0  # the work done so far
         self._workers, self._pace = workers, pace or Pace()
+        self._that_fit = max(1, BATCH_SECONDS / self._pace.item_seconds)
         self._waiting = list(range(len(self.items)))  # a heap, so that early items go first
         self._unfinished = set(self._waiting)
         self._results: dict[int, Any] = {}
@@ -43,13 +44,14 @@ class Schedule:
         """Claim the indices of a batch, which is empty if no item is waiting.
 
         Batches shrink as the queue does, so that the workers finish together (guided
-        self-scheduling). Long items go singly: none may wait behind another while a worker idles.
+        self-scheduling). Items go singly unless an earlier call showed them to be short: quick ones
+        may precede long ones, of which none may wait behind another while a worker idles.
         """
         with self._work_changed:
             left = len(self._waiting)
-            size = max(left / (2 * self._workers), SHORTEST_BATCH_SECONDS / self.item_seconds)
-            that_fit = max(1, BATCH_SECONDS / self._pace.item_seconds)
-            size = math.ceil(min(size, that_fit, at_most, left))
+            share = min(left / (2 * self._workers), self._that_fit)
+            size = max(share, SHORTEST_BATCH_SECONDS / self.item_seconds)
+            size = math.ceil(min(size, at_most, left))
             return [heapq.heappop(self._waiting) for _ in range(size)]
 
     def await_work(self, other_work: Callable[[], bool]) -> bool:

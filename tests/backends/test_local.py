@@ -73,7 +73,7 @@ def test_an_item_that_kills_its_worker_is_tried_once_more(tmp_path):
 def test_items_go_singly_until_they_are_known_to_be_short():
     schedule = Schedule(range(40), workers=2)
     assert [schedule.take(), schedule.take()] == [[0], [1]]
-    schedule.put([0], [None], seconds=5)
+    schedule.put([0], [None], seconds=0.02)
     assert schedule.take() == [2]
     assert Schedule(range(40), 2, Pace(item_seconds=0.001)).take() == list(range(10))
 
