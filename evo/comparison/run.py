@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -94,8 +93,7 @@ def compare(
         random_state = shared(search.random_state for search in searches) or 0
     if n_jobs is None:
         n_jobs = shared(search.n_jobs for search in searches)
-    elif not isinstance(n_jobs, Integral) or n_jobs == 0:
-        raise InputError(f"n_jobs must be a number of workers, or -1 for all, got {n_jobs!r}.")
+    inputs.check_jobs(n_jobs)
     seed = inputs.draw_seed(copy.deepcopy(random_state))
 
     arenas = {}

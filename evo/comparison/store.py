@@ -2,8 +2,6 @@
 
 import json
 import os
-import tempfile
-import uuid
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +10,9 @@ import numpy as np
 from evo import __version__
 from evo.assessment.procedure import Procedure
 from evo.comparison.arena import Arena, Method
-from evo.errors import InputError, RunError
+from evo.errors import InputError
+from evo.search.checkpoint import writable_folder
+from evo.search.entry import write_whole
 from evo.search.fingerprint import fingerprint
 
 HEAD = {"format": "evo-comparison-cell", "version": 1}
@@ -29,14 +29,8 @@ class Record(NamedTuple):
 
 
 def open_folder(checkpoint: str | os.PathLike[str]) -> Path:
-    if not isinstance(checkpoint, str | os.PathLike):
-        raise InputError(f"checkpoint must be the path of a folder, got {checkpoint!r}.")
-    folder = Path(checkpoint).expanduser().absolute()
-    try:
-        (folder / "cells").mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder / "cells").close()
-    except OSError as error:
-        raise InputError(f"Cannot use {folder} as a checkpoint folder: {error}") from error
+    with writable_folder(checkpoint) as folder:
+        (folder / "cells").mkdir(exist_ok=True)
     return folder
 
 
@@ -61,18 +55,8 @@ def search_folder(folder: Path, method: str) -> Path:
 
 
 def save(record: Record, path: Path) -> None:
-    """Write the file in one step, so that it is whole or absent."""
-    draft = path.with_suffix(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("w") as file:
-            json.dump(HEAD | record._asdict(), file, default=lambda array: array.tolist())
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise RunError(f"Cannot save the checkpoint {path}: {error.strerror}.") from error
-    finally:
-        draft.unlink(missing_ok=True)
+    text = json.dumps(HEAD | record._asdict(), default=lambda array: array.tolist())
+    write_whole(path, [text.encode()])
 
 
 def load(path: Path) -> Record:

@@ -48,6 +48,8 @@ class Method:
     retune_share: float = 0.3  # of a joint search's children, whose settings mutate too
     luck: float = 8  # what a bit picked from many can add to a fitness, in noise / √rows
     parent_share: float = 0.4  # a search of settings has few generations, so only its best breed
+    cost_draws: int = 10  # tries at a child within the limit on cost
+    thrifty_children: int = 60  # after so many, that limit grows with their number
 
     front_sizes: tuple[int, ...] = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20)  # seeded, and bred up to
     front_share: float = 0.35  # of the children, bred from the best subsets of those sizes
@@ -58,6 +60,7 @@ class Method:
     clear_gain: float = 4  # noises of fitness, which overfitting hardly explains
     n_finalists: int = 5
     gap_price: float = 0.2  # the share of a gap to the training fitness that costs a finalist
+    n_members: int = 12  # the most in a committee of n_members="auto"
 
     # Long tables
     sample_rows: int = 1500  # that a long table's folds train on; half as many test them

@@ -6,9 +6,8 @@ from statistics import pstdev
 
 from evo.engine.ledger import Row
 from evo.engine.racing import Status
+from evo.method.constants import DEFAULT, Method
 from evo.space import Candidate
-
-N_MEMBERS = 12
 
 
 def fittest_members(rows: Sequence[Row], winner: Row, n_members: int) -> list[Candidate]:
@@ -16,11 +15,13 @@ def fittest_members(rows: Sequence[Row], winner: Row, n_members: int) -> list[Ca
     return _fill(_ranked(rows, winner), n_members)
 
 
-def close_members(rows: Sequence[Row], winner: Row, reseeding_helps: bool) -> list[Candidate]:
+def close_members(
+    rows: Sequence[Row], winner: Row, reseeding_helps: bool, method: Method = DEFAULT
+) -> list[Candidate]:
     """Give the fittest few, without those that trail the winner by more than its folds scatter."""
     scatter = pstdev(result.fitness for result in winner.results.values())
     close = [row for row in _ranked(rows, winner) if row.fitness >= winner.fitness - scatter]
-    return _fill(close, N_MEMBERS if reseeding_helps else min(len(close), N_MEMBERS))
+    return _fill(close, method.n_members if reseeding_helps else min(len(close), method.n_members))
 
 
 def _ranked(rows: Sequence[Row], winner: Row) -> list[Row]:

@@ -10,9 +10,6 @@ from evo.engine.problem import Problem
 from evo.method.constants import Method
 from evo.space import Configuration, Individual
 
-COST_DRAWS = 10
-THRIFTY_CHILDREN = 60
-
 
 class SettingOperators:
     """Start from known settings, and keep to about their cost where a model has one.
@@ -54,9 +51,9 @@ class SettingOperators:
 
     def _affordable(self, draw: Callable[[], Configuration]) -> Configuration:
         """Give the first draw within the limit, or else the quickest. A long search raises it."""
-        limit = self._slowest_known * max(self._n_children / THRIFTY_CHILDREN, 1)
+        limit = self._slowest_known * max(self._n_children / self.method.thrifty_children, 1)
         draws = [draw()]
-        while self._cost(draws[-1]) > limit and len(draws) < COST_DRAWS:
+        while self._cost(draws[-1]) > limit and len(draws) < self.method.cost_draws:
             draws.append(draw())
         return min(draws, key=self._cost)
 

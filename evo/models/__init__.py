@@ -17,6 +17,7 @@ from evo.models.searching import (
     first_settings,
     fit_cost,
     for_last_step,
+    has_default_space,
     least_features,
 )
 
@@ -31,6 +32,7 @@ __all__ = [
     "first_settings",
     "fit_cost",
     "for_last_step",
+    "has_default_space",
     "least_features",
     "make_model",
     "narrowed",

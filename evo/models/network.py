@@ -98,7 +98,9 @@ MLP = Recipe(
     kinds=(MLPClassifier, MLPRegressor),
     space=_space,
     tuned_steps=_tuned_steps,
-    first_settings=[SHARED | dict(zip(NAMES, values, strict=True)) for values in NETWORKS],
+    first_settings=lambda model: [
+        SHARED | dict(zip(NAMES, values, strict=True)) for values in NETWORKS
+    ],
     cost=_cost,
     unsteady=True,
 )

@@ -35,8 +35,8 @@ class Recipe:
     tuned_steps : callable
         From X, gives steps that go before the model when only its settings are searched. Their
         settings have full names in ``space`` and ``first_settings``.
-    first_settings : sequence of mappings
-        Settings that often do well, to try after the model's own.
+    first_settings : callable
+        From the model, gives settings that often do well, to try after its own.
     cost : callable, optional
         From settings and the number of inputs, estimates a fit's time. Only the order counts.
     least_features : callable
@@ -60,7 +60,7 @@ class Recipe:
     applies: Callable[[BaseEstimator], bool] = lambda model: True
     space: Callable[[BaseEstimator, int], Dimensions] = lambda model, n_rows: {}
     tuned_steps: Callable[[Table], list[BaseEstimator]] = lambda X: []
-    first_settings: Sequence[Settings] | Callable[[BaseEstimator], Sequence[Settings]] = ()
+    first_settings: Callable[[BaseEstimator], Sequence[Settings]] = lambda model: ()
     cost: Callable[[Settings, int], float] | None = None
     least_features: Callable[[BaseEstimator, set[str]], int] = lambda model, searched: 1
     reported: Callable[[BaseEstimator], Settings] = lambda model: model.get_params()

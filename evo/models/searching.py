@@ -10,7 +10,7 @@ from evo.errors import InputError
 from evo.models.catalogue import recipe_of
 from evo.models.recipe import Dimensions, Settings
 from evo.objective.estimators import last_step
-from evo.space import Dimension
+from evo.space import Dimension, ParamSpace
 
 
 def default_space(estimator: BaseEstimator, n_rows: int = 1000) -> Dimensions:
@@ -22,10 +22,18 @@ def default_space(estimator: BaseEstimator, n_rows: int = 1000) -> Dimensions:
     return {name: each for name, each in for_last_step(space, estimator).items() if name in known}
 
 
+def has_default_space(estimator: BaseEstimator, params: ParamSpace, n_rows: int) -> bool:
+    """Tell whether a search covers all of `default_space`, whoever filled it in."""
+    try:
+        return params.dimensions.items() >= default_space(estimator, n_rows).items()
+    except InputError:
+        return False
+
+
 def first_settings(estimator: BaseEstimator) -> list[Settings]:
     """Give the settings to try first: the estimator's own, then any that often do well."""
-    own, usual = estimator.get_params(), recipe_of(estimator).first_settings
-    usual = usual(last_step(estimator)[1]) if callable(usual) else usual
+    own, model = estimator.get_params(), last_step(estimator)[1]
+    usual = recipe_of(model).first_settings(model)
     return [own, *(own | for_last_step(each, estimator) for each in usual)]
 
 

@@ -15,7 +15,7 @@ from sklearn.utils.validation import validate_data
 from evo.backends import interruptible
 from evo.engine.budget import Budget, Progress
 from evo.errors import InputError
-from evo.models import settled_model
+from evo.models import has_default_space, settled_model
 from evo.objective.column_lists import follow_subset
 from evo.objective.data import Data, Indices, Metadata, Table, take
 from evo.objective.estimators import configured, fit
@@ -115,7 +115,6 @@ class GeneticSearchBase(FittedSearch):
         space, seed = Space(self.mask_space(X), params), inputs.draw_seed(self.random_state)
         if self.random_state is None and self.checkpoint is not None:
             seed = remembered_seed(self.checkpoint, seed)
-        has_default_space = self.param_space is None and bool(params.genes)
         return Plan(
             estimator,
             space,
@@ -130,7 +129,7 @@ class GeneticSearchBase(FittedSearch):
             fitness=getattr(self, "fitness", None),
             starts=make_starts(self.start, space, X, estimator),
             other_scorings=dict(list(scorings.items())[1:]),
-            uses_defaults=self.estimator is None or has_default_space,
+            uses_defaults=self.estimator is None or has_default_space(estimator, params, len(y)),
         )
 
     def _data(

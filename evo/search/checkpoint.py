@@ -38,7 +38,7 @@ class Checkpoint(contextlib.ExitStack):
 
     def __enter__(self) -> Self:
         if self._folder is not None:
-            with _writable(self._folder) as path:
+            with writable_folder(self._folder) as path:
                 self._path, self._identity = path, identity(self._plan)
                 self._found = [
                     name.removesuffix(SUFFIX) for name in os.listdir(path) if name.endswith(SUFFIX)
@@ -89,7 +89,7 @@ class Checkpoint(contextlib.ExitStack):
 
 def remembered_seed(folder: Folder, new_seed: int) -> int:
     """Give the folder's seed for searches that have none, so that they too can resume."""
-    with _writable(folder) as path:
+    with writable_folder(folder) as path:
         pattern = "seed-" + "[0-9]" * 10
         if not any(path.glob(pattern)):
             (path / f"seed-{new_seed:010}").touch()  # a name cannot be half written
@@ -97,7 +97,7 @@ def remembered_seed(folder: Folder, new_seed: int) -> int:
 
 
 @contextlib.contextmanager
-def _writable(folder: Folder) -> Iterator[Path]:
+def writable_folder(folder: Folder) -> Iterator[Path]:
     if not isinstance(folder, str | os.PathLike):
         raise InputError(f"checkpoint must be the path of a folder, got {folder!r}.")
     path = Path(folder).expanduser().absolute()

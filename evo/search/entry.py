@@ -52,21 +52,7 @@ class Entry:
             "n_generations": self.journal.n_generations,
             "n_records": sum(n_lines for n_lines, _ in self._chunks),
         }
-        draft = self.path.with_name(f"{self.path.name}.{uuid.uuid4().hex}.tmp")
-        try:
-            try:
-                with draft.open("wb") as file:
-                    file.writelines([_compress([header]), *(chunk for _, chunk in self._chunks)])
-                    file.flush()
-                    os.fsync(file.fileno())
-                draft.replace(self.path)
-            finally:
-                draft.unlink(missing_ok=True)
-        except OSError as error:
-            raise RunError(
-                f"Cannot save the checkpoint {self.path}: {error.strerror}. "
-                "What was saved before is intact."
-            ) from error
+        write_whole(self.path, [_compress([header]), *(chunk for _, chunk in self._chunks)])
         self._saved = progress
 
     def _progress(self) -> tuple[int, int]:
@@ -134,6 +120,24 @@ def _result(
     score: float, fitness: float, fit_time: float, score_time: float, *others: float
 ) -> FoldResult:
     return FoldResult(score, fitness, fit_time, score_time, others=others)
+
+
+def write_whole(path: Path, chunks: list[bytes]) -> None:
+    """Replace a checkpoint's file in one step, so that it is never half written."""
+    draft = path.with_name(f"{path.name}.{uuid.uuid4().hex}.tmp")
+    try:
+        try:
+            with draft.open("wb") as file:
+                file.writelines(chunks)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise RunError(
+            f"Cannot save the checkpoint {path}: {error.strerror}. What was saved before is intact."
+        ) from error
 
 
 def _compress(records: list[dict[str, Any]]) -> bytes:

@@ -27,16 +27,20 @@ def check_count(name: str, value: object, least: int, optional: bool = True) -> 
         raise InputError(f"{name} must be a whole number of at least {least}, got {value!r}.")
 
 
+def check_jobs(n_jobs: object) -> None:
+    if n_jobs is not None and not (isinstance(n_jobs, Integral) and n_jobs != 0):
+        raise InputError(f"n_jobs must be a number of workers, or -1 for all, got {n_jobs!r}.")
+
+
 def check_settings(settings: Mapping[str, Any]) -> None:
     """Check the constructor parameters that both estimators have."""
     least = {"population_size": 2, "n_generations": 0, "max_evaluations": 1, "patience": 1}
     for name, bound in least.items():
         check_count(name, settings[name], bound)
-    max_time, n_jobs = settings["max_time"], settings["n_jobs"]
+    max_time = settings["max_time"]
     if max_time is not None and not (isinstance(max_time, Real) and 0 < float(max_time) < math.inf):
         raise InputError(f"max_time must be a number of seconds above 0, got {max_time!r}.")
-    if n_jobs is not None and not (isinstance(n_jobs, Integral) and n_jobs != 0):
-        raise InputError(f"n_jobs must be a number of workers, or -1 for all, got {n_jobs!r}.")
+    check_jobs(settings["n_jobs"])
     for name in ("fast", "racing"):
         if not isinstance(settings[name], bool | np.bool_):
             raise InputError(f"{name} must be True or False, got {settings[name]!r}.")

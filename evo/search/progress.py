@@ -50,16 +50,17 @@ def time_bar() -> Iterator[Callable[..., None]]:
     bar = progress.Progress(*columns, console=screen, transient=True, redirect_stdout=False)
     task = bar.add_task("", total=1)
 
-    def show(fraction: float, *notes: str) -> None:
+    def show(fraction: float, *notes: str, left: float | None = None) -> None:
         nonlocal logged
         now, parts = time.monotonic(), [f"{fraction:.0%}"]
         if fraction > (steps[-1][1] if steps else 0):
             steps.append((now, fraction))
-        if len(steps) > 1:
+        if left is None and len(steps) > 1:
             # Only the later half sets the pace, as a resumed run races through its saved work.
             halfway = bisect(steps, ((steps[0][0] + now) / 2, 1)) - 1
             since, done = steps[min(halfway, len(steps) - 2)]
             left = (now - since) * (1 - fraction) / (steps[-1][1] - done)
+        if left is not None:
             parts.append(f"{timedelta(seconds=round(left))} remaining")
         text = ", ".join([*parts, *notes])
         bar.update(task, completed=fraction, description=text)

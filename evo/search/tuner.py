@@ -1,8 +1,7 @@
 """Search a model's settings."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext, suppress
-from dataclasses import replace
+from contextlib import nullcontext
 from os import PathLike
 from typing import Literal
 
@@ -166,10 +165,6 @@ class GeneticSearchCV(GeneticSearchBase):
     ) -> Plan:
         plan = super()._plan(X, y, groups, sample_weight, fit_params)
         check_n_members(self.n_members, self.refit, plan)
-        with suppress(InputError):  # a default is still one after `resolve`, as in `assess`
-            default = default_space(plan.estimator, len(plan.data.y))
-            if plan.space.params.dimensions.items() >= default.items():
-                return replace(plan, uses_defaults=True)
         return plan
 
     def _adopt(self, index: int, estimator: BaseEstimator, data: Data) -> None:
