@@ -11,8 +11,10 @@ from typing import Any
 from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import TightLayoutEngine
 
 from evo.assessment import Assessment
+from evo.assessment.baselines.same_model import chooses_model
 from evo.report import plots
 from evo.report.plots.classes import has_probabilities
 from evo.report.spectra import is_spectrum
@@ -78,6 +80,8 @@ def _of_search(search: Any) -> Figures:
     yield "fitness", _draw(plots.plot_fitness, search)
     if hasattr(search, "support_"):
         yield "sizes", _draw(plots.plot_sizes, search)
+    if chooses_model(search):  # its settings mean something else in each family
+        return
     unused = ParamSpace(search.param_space).unused(search.best_params_)
     for name in search.best_params_:
         if name not in unused:
@@ -88,7 +92,7 @@ def _spectrum(result: Assessment) -> Figure:
     """The spectra as given and, below, as the search saw them."""
     if not result.steps or result.data.X.shape != result.seen.X.shape:
         return _draw(plots.plot_spectrum, result, WIDE)
-    figure = Figure((WIDE, 4.0), layout="constrained")
+    figure = Figure((WIDE, 4.0))
     above, below = figure.subplots(2, sharex=True)
     plots.plot_spectrum(result, above).set_xlabel("")
     if legend := plots.plot_spectrum(result, below, preprocessed=True).get_legend():
@@ -100,7 +104,7 @@ def _spectrum(result: Assessment) -> Figure:
 def _draw(
     plot: Callable[..., Axes], subject: Any, width: float = NARROW, height: float = 2.9
 ) -> Figure:
-    figure = Figure((width, height), layout="constrained")
+    figure = Figure((width, height))
     plot(subject, ax=figure.add_subplot())
     return figure
 
@@ -111,5 +115,7 @@ def _as_tall_as_its_rows(figure: Figure) -> Figure:
 
 
 def _picture(figure: Figure) -> Picture:
+    # Laid out once here: with a layout engine of its own, a figure is drawn twice to be saved.
+    TightLayoutEngine(pad=0.5).execute(figure)
     figure.savefig(text := io.StringIO(), format="svg", metadata={"Date": None})
     return Picture(text.getvalue(), figure.get_figwidth() == WIDE)
