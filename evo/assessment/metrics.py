@@ -85,7 +85,7 @@ OF_QUANTITIES = {
     "r2": Metric("R²", metrics.r2_score, "r2"),
     "rmse": Metric("RMSE", metrics.root_mean_squared_error, "neg_root_mean_squared_error"),
     "mae": Metric("MAE", metrics.mean_absolute_error, "neg_mean_absolute_error"),
-    "bias": Metric("Bias (predicted − actual)", _bias, "bias"),
+    "bias": Metric("Bias", _bias, "bias"),
 }
 LABELS = {
     name: metric.label

@@ -104,6 +104,10 @@ class Board:
                 kind = self._guesses[job].kind
                 paces.setdefault(kind, []).append(signal.seconds / signal.fraction)
         timed = {kind: median(seconds) for kind, seconds in paces.items()}
+        # Until a job of its kind has reported, a running one is taken to be halfway.
+        for job, signal in self._signals.items():
+            guess = self._guesses[job]
+            timed.setdefault(guess.kind, guess.seconds or 2 * (time.time() - signal.started))
         costs = {guess.kind: guess.cost for guess in self._guesses}
         one_search = sum(timed.values()) / sum(map(costs.__getitem__, timed)) if timed else 1.0
         return [timed.get(kind, limit or cost * one_search) for kind, cost, limit in self._guesses]

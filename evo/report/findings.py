@@ -17,11 +17,9 @@ from evo.report.words import (
     score,
     score_span,
     scoring_name,
-    series,
+    sign_of,
     span,
 )
-
-__all__ = ["findings", "scoring_name", "series"]
 
 MOST_NAMES = 40
 IN_UNITS = ("rmse", "mae", "bias")
@@ -72,7 +70,8 @@ def verdict(summary: Summary) -> list[str]:
     name, strongest = max(rivals.items(), key=lambda item: item[1]["score"])
     named = f"the strongest baseline, {method_name(name, strongest)}"
     if strongest["verdict"] != "unclear":
-        return [*sentences, f"{strongest['verdict'].capitalize()} than {named}."]
+        gap = number(abs(strongest["difference"]), sign_of(summary["scoring"]) < 0)
+        return [*sentences, f"{strongest['verdict'].capitalize()} than {named}, by {gap}."]
     if strongest.get("about_equal"):
         return [*sentences, f"About equal to {named}."]
     lean = reading(strongest).partition(", ")[2]

@@ -87,6 +87,6 @@ def test_the_verdict_names_only_the_strongest_baseline(chance, strongest, expect
         "trees": unclear | {"score": -0.9},
         "elastic_net": unclear | {"score": -0.76} | strongest,
     }
-    text = " ".join(verdict({"baselines": baselines}))
+    text = " ".join(verdict({"baselines": baselines, "scoring": "neg_mean_squared_error"}))
     assert expected in text
     assert "trees" not in text

@@ -101,7 +101,7 @@ BASELINES = {
         "cross-validation",
         _selects,
         filters.tree_filter,
-        cost=0.25,
+        follows_search=True,
     ),
     "same_size_filter": Rival(
         "a filter of the same size",

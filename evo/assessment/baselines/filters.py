@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from evo.assessment.baselines.same_model import chooses_model, configured_winner, winner_on
 from evo.assessment.refitting import Mask, Refitter
 from evo.assessment.trial import Tested, Trial
 from evo.method.encoding import encode
 from evo.method.rankings import Ranker
-from evo.objective.estimators import configured
 from evo.space import MaskSpace
 
-N_TREES, N_SIZES = 100, 10
+N_TREES, N_SIZES, N_FOLDS_IF_LONG = 100, 10, 3
 
 
 def tree_filter(trial: Trial) -> Tested:
@@ -19,7 +19,10 @@ def tree_filter(trial: Trial) -> Tested:
     anew inside each fold.
     """
     sample, masks, seed = trial.on_sample(), trial.masks, trial.split.seed
-    train, estimator = sample.train, trial.search.estimator
+    train, search = sample.train, trial.search
+    # The automatic model has no settings as given, and poor ones would flatter the search.
+    estimator = configured_winner(search) if chooses_model(search) else search.estimator
+    inner = sample.inner[-N_FOLDS_IF_LONG:] if trial.is_long else sample.inner
     encoded = encode(train.X)
     fewest = min(max(masks.min_features, 2), masks.max_features)
     sizes = np.unique(np.geomspace(fewest, masks.max_features, N_SIZES).round().astype(int))
@@ -28,10 +31,10 @@ def tree_filter(trial: Trial) -> Tested:
         merits = Ranker(train, encoded, rows, seed).forest(N_TREES)
         return [top_features(masks, merits, size) for size in sizes]
 
-    refitter = Refitter(estimator, {}, train, sample.inner, trial.measure, seed, trial.search.fast)
+    refitter = Refitter(estimator, {}, train, inner, trial.measure, seed, search.fast)
     scores = [
         [refitter.score(fold, support) for support in subsets(rows)]
-        for fold, (rows, _) in enumerate(sample.inner)
+        for fold, (rows, _) in enumerate(inner)
     ]
     means = np.mean(scores, axis=0)
     if np.isnan(means).all():
@@ -42,10 +45,7 @@ def tree_filter(trial: Trial) -> Tested:
 def same_size_filter(trial: Trial) -> Tested:
     """The search's settings and number of features, with the features that an F-test prefers."""
     support = top_features(trial.masks, trial.f_test, int(trial.search.support_.sum()))
-    if trial.is_long:  # a variant would learn from a sample only
-        winner = configured(trial.search.estimator, trial.search.best_params_, trial.split.seed)
-        return trial.fit(winner, support)
-    return trial.variant(support, trial.search.best_params_)
+    return winner_on(trial, support)
 
 
 def top_features(masks: MaskSpace, merits: np.ndarray, size: int) -> Mask:

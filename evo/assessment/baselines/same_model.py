@@ -4,8 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 
+from evo.assessment.refitting import Mask
 from evo.assessment.trial import Tested, Trial
 from evo.engine.toolboxes import random_toolbox
 from evo.models import recipe_of
@@ -14,7 +15,7 @@ from evo.objective.data import take
 from evo.objective.estimators import configured
 from evo.search.tuner import GeneticSearchCV
 
-N_RANDOM_SUBSETS, N_RANDOM_SUBSETS_IF_LONG = 10, 3
+N_RANDOM_SUBSETS = 10
 N_TUNINGS = 20  # few, as a fit on all of a wide table is slow
 _SHARED = (
     "estimator",
@@ -47,7 +48,7 @@ def tuned(trial: Trial) -> Tested:
     """All features, or the gain from tuning would pass for a gain from selection."""
     tuner = GeneticSearchCV(**{name: getattr(trial.search, name) for name in _SHARED})
     budget = min(trial.search.max_evaluations or N_TUNINGS, N_TUNINGS)
-    tested = _winner(trial, tuner, max_evaluations=budget)
+    tested = _run_another(trial, tuner, max_evaluations=budget)
     return replace(tested, n_features=trial.data.X.shape[1])
 
 
@@ -61,21 +62,31 @@ def kept_alone(trial: Trial) -> Tested:
 
 
 def random_search(trial: Trial) -> Tested:
-    return _winner(trial, trial.search, toolbox=random_toolbox)
+    return _run_another(trial, trial.search, toolbox=random_toolbox)
 
 
 def random_subsets(trial: Trial) -> list[Tested]:
     masks, size = trial.masks, int(trial.search.support_.sum())
     rng = np.random.default_rng([trial.split.seed, trial.split.fold])
-    count = N_RANDOM_SUBSETS_IF_LONG if trial.is_long else N_RANDOM_SUBSETS
+    count = 1 if trial.is_long else N_RANDOM_SUBSETS
     draws = [masks.top(rng.permutation(masks.n_bits), size) for _ in range(count)]
-    return [trial.variant(bits[masks.bit_of], trial.search.best_params_) for bits in draws]
+    return [winner_on(trial, bits[masks.bit_of]) for bits in draws]
 
 
-def _winner(trial: Trial, search: Any, **settings: Any) -> Tested:
+def winner_on(trial: Trial, support: Mask) -> Tested:
+    """Test the fitted search's settings with other columns, on all the training rows."""
+    if not trial.is_long:
+        return trial.variant(support, trial.search.best_params_)
+    return trial.fit(configured_winner(trial.search), support)
+
+
+def configured_winner(search: Any) -> BaseEstimator:
+    return configured(search.estimator, search.best_params_, search.seed_)
+
+
+def _run_another(trial: Trial, search: Any, **settings: Any) -> Tested:
     """Run another search on the training rows, and test its single winner."""
     plain = {"scoring": trial.measure.scoring, "refit": False, "n_members": 1, "start": None}
     settings |= {name: plain[name] for name in plain.keys() & search.get_params(deep=False)}
     search = trial.run_search(clone(search).set_params(**settings))
-    winner = configured(search.estimator, search.best_params_, trial.split.seed)
-    return trial.fit(winner, getattr(search, "support_", None))
+    return trial.fit(configured_winner(search))
