@@ -1,7 +1,8 @@
 """What a search is worth on rows that it never saw, and whether something simpler does as well."""
 
 from evo.assessment.nested import assess
-from evo.assessment.result import Assessment, Baseline
+from evo.assessment.result import Assessment
 from evo.assessment.splits import OrderedFolds, OrderedSplit, ShuffledFolds
+from evo.assessment.verdict import Baseline
 
 __all__ = ["Assessment", "Baseline", "OrderedFolds", "OrderedSplit", "ShuffledFolds", "assess"]

@@ -2,7 +2,7 @@
 
 from evo.assessment.design import Design, Scores
 from evo.assessment.intervals import Interval, footing_of, scale_of
-from evo.assessment.result import Baseline
+from evo.assessment.verdict import Baseline
 
 NEGLIGIBLE = 0.05  # of the way from chance to a perfect score
 

@@ -19,7 +19,8 @@ class Responses:
 
     def __init__(self, model: Any, X: Any, classes: np.ndarray | None) -> None:
         self.said: dict[str, np.ndarray] = {}
-        self.classes_: Any = getattr(model, "classes_", None) if classes is None else classes
+        own = getattr(getattr(model, "best_estimator_", model), "classes_", None)
+        self.classes_: Any = own if classes is None else classes
         self._model, self._X, self._tags = model, X, get_tags(model)
         self._widens = classes is not None and len(model.classes_) < len(classes)
 

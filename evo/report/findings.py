@@ -7,7 +7,7 @@ from typing import Any
 
 from evo.assessment.baselines import BASELINES
 from evo.assessment.metrics import LABELS
-from evo.assessment.result import read_verdict
+from evo.assessment.verdict import read_verdict
 from evo.report.summary import Summary
 from evo.report.words import (
     counted,

@@ -227,6 +227,15 @@ def test_other_forms_of_data_give_the_same_scores(form):
     assert result.scores == pytest.approx(expected, abs=1e-3)
 
 
+@pytest.mark.parametrize("model", [Ridge(), KNeighborsClassifier()])
+def test_a_target_of_several_columns_is_scored_as_by_scikit_learn(model):
+    X = noise(0, (40, 3))[0]
+    y, search = (X[:, :2] > 0).astype(int), selector(model, max_evaluations=3, cv=2)
+    result = assess(search, X, y, cv=2)
+    assert result.scores == pytest.approx(cross_val_score(search, X, y, cv=result.splits))
+    assert result.metrics == {}
+
+
 class NeverFitted(ClassifierMixin, BaseEstimator):
     def fit(self, X, y):
         pytest.fail("a search started")
