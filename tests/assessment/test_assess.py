@@ -199,7 +199,7 @@ def test_a_holdouts_interval_is_near_the_binomial_one():
 
 def test_folds_without_a_rare_class_do_not_flatter_balanced_accuracy():
     X, y = noise(0, (60, 2))[0], (np.arange(60) < 3).astype(int)
-    result = assess(selector(scoring="balanced_accuracy"), X, y, n_repeats=2)
+    result = assess(selector(scoring="balanced_accuracy"), X, y, n_repeats=2, baselines=False)
     pooled = balanced_accuracy_score(result.predictions["actual"], result.predictions["predicted"])
     assert result.score == pytest.approx(pooled)
     assert result.baselines["chance"].score == pytest.approx(0.5)  # fold by fold it would be 0.7

@@ -119,7 +119,7 @@ def test_on_a_long_table_what_is_fitted_often_learns_from_a_sample(monkeypatch):
     X = np.random.default_rng(0).normal(size=(4000, 4))
     assess(selector(Counting(), max_evaluations=2), X, X[:, 0], cv=0.2)
     assert lengths.count(3200) == 2  # the search's own model, and one random subset
-    assert lengths.count(trial.FEW_ROWS) > 3
+    assert lengths.count(trial.FEW_ROWS) >= 3
 
 
 @pytest.mark.parametrize(

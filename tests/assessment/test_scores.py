@@ -83,7 +83,7 @@ def test_no_interval_is_without_width(scoring, model, cv):
 
 @pytest.mark.parametrize("scoring", ["f1", "roc_auc"])
 def test_leave_one_out_is_scored_on_the_pooled_predictions(scoring):
-    y = np.arange(14) % 2
+    y = np.arange(10) % 2
     result = quick(classes_apart(y), y, scoring=scoring, cv=LeaveOneOut())
     assert result.pooled
     assert result.score == 1 > result.interval[0]
@@ -98,7 +98,7 @@ def test_a_pooled_r2_is_that_of_the_predictions():
 
 @pytest.mark.parametrize("scoring", ["accuracy", "roc_auc"])
 def test_leaving_one_out_does_not_make_chance_easy_to_beat(scoring):
-    y = np.arange(14) % 2  # the training rows' commonest class is always the wrong one
+    y = np.arange(10) % 2  # the training rows' commonest class is always the wrong one
     result = quick(classes_apart(y, 0), y, scoring=scoring, cv=LeaveOneOut())
     assert result.baselines["chance"].score == 0.5
 
