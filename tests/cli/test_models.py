@@ -13,6 +13,7 @@ from evo.models import RECIPES
 from evo.runs.model import load_model
 
 TASKS = ("classification", "regression")
+FEW_ROUNDS = {"forest": "n_estimators=3", "boost": "max_iter=3", "mlp": "max_iter=10"}
 CASES = [(name, task) for name, recipe in RECIPES.items() for task in TASKS if recipe.factory(task)]
 
 
@@ -44,6 +45,7 @@ def write_table(task, n_rows=80):
 def test_every_model_is_tuned_saved_and_applied(model, task, command, search, predict):
     table = write_table(task)
     flags = ["--model", model, "--holdout", 0.2, "--max-evaluations", 2, "--out", "run"]
+    flags += ["--set", FEW_ROUNDS[model]] if model in FEW_ROUNDS else []
     result = search(command[0], "table.csv", *command[1:], *flags)
     assert result["best_params"]
     types = skops.io.get_untrusted_types(file="run/model.skops")

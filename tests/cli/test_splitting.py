@@ -61,6 +61,16 @@ def test_few_of_fifty_tables_claim_to_beat_chance(kind, evo, result_of):
     assert verdicts.count("better") <= 5
 
 
+@pytest.mark.slow
+def test_few_of_fifty_independent_tables_are_grouped_or_ordered(evo):
+    found = []
+    for seed in range(1000, 1050):
+        write("independent", seed)
+        found.append(load_dataset("table.csv").structure.split_by)
+    print("independent", pd.Series(found).value_counts().to_dict())
+    assert found.count("rows") >= 48
+
+
 @pytest.mark.parametrize("flags", [[], ["--time-ordered"], ["--time", "date"]])
 def test_every_split_follows_the_dates_whatever_the_files_order(flags, search):
     walks().to_csv("sorted.csv", index=False)

@@ -62,6 +62,12 @@ def test_a_finished_run_predicts(name, evo):
         assert predicted.corr(table["target"]) > 0.9
 
 
+def test_probabilities_that_a_run_lacks_are_named(evo):
+    status, _, err = evo("predict", "finished/select-classes", "classes.csv", "--proba")
+    assert status == 2
+    assert "no probabilities" in err or sklearn.__version__ != SAVED_WITH
+
+
 def test_a_model_that_this_scikit_learn_cannot_use_names_both_versions(evo, monkeypatch):
     def fail(path):
         raise TypeError("__cinit__() takes exactly 4 positional arguments")
