@@ -54,6 +54,7 @@ def run(source: str, flags: DataFlags, settings: Settings, said: set[str], job: 
     settings = with_defaults(request.settings, train)
     search, procedure = make_search(settings, train)
     cv, cautions = outer_splits(settings, assessed, len(train.y), search.cv)
+    cautions += filter(None, [train.structure.caution])
     identity = _identity(request, settings)
 
     with open_run(job.out, f"{Path(source).stem}-{settings['command']}", identity) as folder:

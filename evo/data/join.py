@@ -10,8 +10,8 @@ import pandas as pd
 from evo.data.cells import Cells, spread
 from evo.data.columns import DATE, find_column, name_key, words
 from evo.data.delimited.layout import sample_columns
+from evo.data.id_names import may_identify
 from evo.data.spelling import NUMBER, fold, kind, split_unit, tidy
-from evo.data.subjects import may_identify
 from evo.data.table import ROW_NAMES, SAMPLE_NAMES
 from evo.errors import InputError
 

@@ -11,8 +11,9 @@ from evo.data.columns import SAMPLE_NAME, find_column, words
 from evo.data.copies import class_codes, copy_codes, row_codes, tie_copies
 from evo.data.dates import looks_like_times
 from evo.data.groups import enough_to_split, read_groups, split_groups_flag
+from evo.data.id_names import may_identify
 from evo.data.likeness import Profiles
-from evo.data.subjects import find_subjects, may_identify
+from evo.data.subjects import Identifier, find_subjects
 from evo.data.table import Table
 from evo.data.time_order import Clocks, may_tell_time
 from evo.errors import InputError
@@ -52,6 +53,7 @@ class Structure:
     time_columns: tuple[str, ...] = ()  # none, if the file's order stands for time
     why_time: str = ""
     why_independent: str = "no repeated identifier, no copies and no dependence in time were found"
+    caution: str = ""  # where the splits cannot follow the data
     stated: str = ""  # a stored run's own words, in place of all those
     inferred: bool = False  # whether the data, and no flag, decided any of this
     not_features: dict[str, str] = field(default_factory=dict)  # found columns, with the reason
@@ -114,9 +116,7 @@ def find_structure(
         undated = [name for name in undated if not may_tell_time(name)]
         profiles = Profiles(X, y, classes)
         if subjects := find_subjects(cells, undated, rows, profiles, originals, classes):
-            column = subjects.column
-            found = _grouped(found, subjects.groups, column, subjects.pattern, subjects.why)
-            found = replace(found, inferred=True, not_features={column: "it groups the rows"})
+            found = _with_subjects(found, subjects)
     if follows_data:
         others = X.drop(columns=list(found.not_features), errors="ignore")
         found = _with_copies(found, others, exact if others.shape == X.shape else None, classes)
@@ -161,6 +161,20 @@ def _grouped(
         group_names=frozenset(groups.tolist()),
         why_groups=(why,),
     )
+
+
+def _with_subjects(found: Structure, subjects: Identifier) -> Structure:
+    column = subjects.column
+    if not subjects.suffices:
+        return replace(
+            found,
+            why_independent=f"'{column}' has too few subjects to split by",
+            caution=f"'{column}' has too few subjects to test on any that the model has not seen. "
+            "The score holds for new rows of these same subjects, and is too high for others.",
+            not_features={column: "an identifier"},
+        )
+    found = _grouped(found, subjects.groups, column, subjects.pattern, subjects.why)
+    return replace(found, inferred=True, not_features={column: "it groups the rows"})
 
 
 def _with_copies(

@@ -1,6 +1,5 @@
 """Find the identifier that says which rows come from one subject."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,34 +8,11 @@ import numpy as np
 import pandas as pd
 
 from evo.data.cells import Cells
-from evo.data.columns import ID_NAME, words
-from evo.data.groups import enough_to_split, first_rows, stems
+from evo.data.groups import FEWEST_GROUPS, enough_to_split, first_rows, stems
+from evo.data.id_names import STEM_PATTERNS, is_named, names_subjects, numbers_replicates
 from evo.data.likeness import Likeness, Profiles
 from evo.errors import InputError
 
-_SUBJECT = (
-    "subject|subj|sub|sbj|patient|pat|participant|person|individual|volunteer|respondent|donor"
-    "|mouse|rat|animal|speaker|user|customer|client|student|specimen|sample"
-)
-_NUMBER = "id|no|nr|num|number|code|name|key"
-SUBJECT_NAME = re.compile(
-    rf"({_SUBJECT}) ?({_NUMBER})?|(.* )?({_SUBJECT}) ?({_NUMBER})|({_NUMBER}) ({_SUBJECT})"
-    r"|[psu]id|pt ?id|usubjid|mrn"
-)
-# Places and kinds have identifiers too, but their rows are different subjects.
-CATEGORY_NAME = re.compile(
-    r"\b(ward|site|hospital|cent(er|re)|clinic|department|unit|region|country|state|city|town"
-    r"|dose|drug|treatment|arm|group|class|category|type|source|status|visit|level)"
-)
-LAST_PART = r"^[^\W_]+[\W_]+(.+)$"
-# What S01_1, S01_left_1.png, S01b and rep1_S01 keep of their subject.
-STEM_PATTERNS = (
-    r"^(.+)[\W_]+[^\W_]+$",
-    r"^(.+)(?:[\W_]+[^\W_]+){2}$",
-    r"^(.+)(?:[\W_]+[^\W_]+){3}$",
-    r"^(.*\d)[^\W\d_]+\d*$",
-    LAST_PART,
-)
 FEWEST_UNPROVEN = 8  # without alike rows to show for them, fewer values are categories
 MANY_GROUPS = 20
 ROWS_SCREENED = 3000
@@ -52,6 +28,11 @@ class Identifier:
     codes: np.ndarray
     likeness: Likeness
     named: bool  # whether its name or its form is an identifier's
+    suffices: bool  # whether it has enough groups to split by
+
+    @property
+    def of_subjects(self) -> bool:
+        return names_subjects(self.column, self.pattern)
 
     @property
     def why(self) -> str:
@@ -80,24 +61,25 @@ def find_subjects(
         if column.dtype.kind == "f" and (column.to_numpy()[:ROWS_SCREENED] % 1 > 0).any():
             continue
         column = column.iloc[rows] if len(rows) < len(column) else column
-        if column.dtype.kind in "iuf" and not (_is_named(name) or profiles.may_be_alike(column)):
+        if column.dtype.kind in "iuf" and not (is_named(name) or profiles.may_be_alike(column)):
             continue
         for pattern, values in _repeating(column):
             codes = _codes(values)
-            if not enough_to_split(codes, classes):
-                continue
-            named = _numbers_replicates(column, pattern, values) if pattern else _is_named(name)
+            named = numbers_replicates(column, pattern, values) if pattern else is_named(name)
             if not (named or _many_small_groups(codes[originals])):
                 continue
             likeness = profiles.likeness(codes, originals, besides=name)
-            n_groups = int(codes.max()) + 1
+            n_groups, suffices = int(codes.max()) + 1, enough_to_split(codes, classes)
             if named:
-                accepted = n_groups >= FEWEST_UNPROVEN or likeness.is_evident
+                one_target_each = likeness.target > 0.9 and n_groups >= FEWEST_GROUPS
+                proven = likeness.is_evident or (one_target_each and names_subjects(name, pattern))
+                accepted = proven or (suffices and n_groups >= FEWEST_UNPROVEN)
             else:
-                accepted = _shows_subjects(likeness, n_groups)
+                accepted = suffices and _shows_subjects(likeness, n_groups)
             if accepted:
                 groups = group_labels(cells.text(name)[rows], pattern, "row")
-                found.append(Identifier(name, pattern, groups, codes, likeness, named))
+                found.append(Identifier(name, pattern, groups, codes, likeness, named, suffices))
+    found = [each for each in found if each.suffices] or [e for e in found if e.of_subjects]
     return _best(found) if found else None
 
 
@@ -107,11 +89,6 @@ def group_labels(texts: np.ndarray, pattern: str | None, row_name: str) -> np.nd
     for row in np.flatnonzero(pd.isna(labels)):
         labels[row] = f"({row_name} {row})"
     return labels.astype(str)
-
-
-def may_identify(name: str) -> bool:
-    """Whether a column's name alone makes it worth a look."""
-    return bool(SUBJECT_NAME.fullmatch(words(name)) or ID_NAME.fullmatch(words(name)))
 
 
 def _column(cells: Cells, name: str) -> pd.Series:
@@ -124,10 +101,6 @@ def _column(cells: Cells, name: str) -> pd.Series:
             if (numbers := cells.numbers(name)) is not None:
                 return pd.Series(numbers, name=name)
     return column
-
-
-def _is_named(name: str) -> bool:
-    return may_identify(name) and not CATEGORY_NAME.search(words(name))
 
 
 def _repeating(column: pd.Series) -> Iterator[tuple[str | None, pd.Series]]:
@@ -157,18 +130,6 @@ def _codes(values: pd.Series) -> np.ndarray:
     return np.unique(codes, return_inverse=True)[1] if gaps.any() else codes
 
 
-def _numbers_replicates(texts: pd.Series, pattern: str, found: pd.Series) -> bool:
-    """Whether the rest of each text counts again within each stem, as in S01_1 and S02_1."""
-    if pattern == LAST_PART:  # apples/1.jpg and pears/1.jpg have nothing in common
-        return False
-    if texts.nunique() < 0.9 * texts.count() or CATEGORY_NAME.search(words(str(texts.name))):
-        return False
-    pairs = zip(texts.astype(str), found, strict=True)
-    rests = {text.replace(stem, "", 1) for text, stem in pairs if isinstance(stem, str)}
-    short = not any(re.search(r"\d{3}", rest) for rest in rests)  # 03-017 is a site's patient
-    return short and len(rests) <= 1.5 * found.value_counts().max()
-
-
 def _many_small_groups(codes: np.ndarray) -> bool:
     """Whether the values repeat about evenly. A count has a few common ones and many rare."""
     sizes = np.unique(codes, return_counts=True)[1]
@@ -189,8 +150,8 @@ def _best(found: list[Identifier]) -> Identifier:
     """The most convincing one, or an identifier of whole sets of it: a sample's patient."""
 
     def conviction(each: Identifier) -> tuple[bool, bool, bool, float]:
-        evident, of_subjects = each.likeness.is_evident, _names_subjects(each)
-        return evident and each.named, evident, of_subjects, each.likeness.mean
+        evident = each.likeness.is_evident
+        return evident and each.named, evident, each.of_subjects, each.likeness.mean
 
     best = max(found, key=conviction)
     for other in sorted(found, key=lambda each: -each.codes.max()):
@@ -198,10 +159,6 @@ def _best(found: list[Identifier]) -> Identifier:
         as_alike = other.likeness.is_evident and other.likeness.mean >= 0.7 * best.likeness.mean
         identifies = other.named or other.pattern is not None
         coarser = holds_best and other.codes.max() < best.codes.max()
-        if coarser and (_names_subjects(other) or (identifies and as_alike)):
+        if coarser and (other.of_subjects or (identifies and as_alike)):
             best = other
     return best
-
-
-def _names_subjects(found: Identifier) -> bool:
-    return found.pattern is None and bool(SUBJECT_NAME.fullmatch(words(found.column)))

@@ -23,8 +23,9 @@ TIME_WORD = re.compile(rf"\b({_UNIT}|minute|second)s?\b")  # as in study_day, bu
 BIRTH = re.compile(r"birth|born|\bdob\b")  # it measures age, and says nothing of when a row arose
 CALENDAR = ("year", "month", "day", "hour", "minute")
 YEAR_2000 = 946_684_800  # seconds since 1970
-MOST_ROWS, MOST_LAGS = 5000, 8  # that are looked at
-CERTAIN = 3.4  # standard errors; chance gets this far once in about 1,500 columns
+MOST_ROWS = 5000  # that are looked at
+REACHES = (1, 3, 8)  # rows on one side that count as neighbours; a slow drift shows on more
+CERTAIN = 3.4  # standard errors; chance gets this far in under 1 column of 200
 LEAST_CORRELATION = 0.05
 FEWEST_TIMES = 5  # fewer are batches, unless they all but decide the target
 
@@ -131,7 +132,7 @@ class Clocks:
         else:
             target = pd.get_dummies(self._classes[order]).to_numpy(float)
         groups = order if self._groups is None else self._groups[order]
-        results = [_serial(target, pd.factorize(groups)[0], lags) for lags in (1, MOST_LAGS)]
+        results = [_serial(target, pd.factorize(groups)[0], lags) for lags in REACHES]
         return Clock(columns, times, *max(results, key=lambda result: result[1]))
 
 

@@ -40,7 +40,8 @@ def _of_first_release(summary: Summary) -> Summary:
     words = [part for word in shlex.split(summary["command_line"]) for part in word.split("=", 1)]
     after = dict(pairwise(words))  # the file of labels is named nowhere else
     flags["labels"] = after.get("--labels")
-    flags["target"] = after.get("--target") if flags["labels"] else summary["target"]
+    is_a_column = summary["target"] in summary["schema"] and not flags["labels"]
+    flags["target"] = summary["target"] if is_a_column else after.get("--target")
     if any("matched to rows by their order" in note for note in summary["notes"]):
         flags["join"] = "order"
     if settings["time_ordered"]:

@@ -39,7 +39,7 @@ def test_each_kind_of_table_is_told_apart(kind, split_by, evo):
 @pytest.mark.parametrize("kind", DEPENDENT)
 def test_nothing_is_learnt_where_only_rows_could_be_recognised(kind, result_of):
     write(kind, 3)
-    flags = ["--model", "knn", "--min-features", 4, "--max-evaluations", 6, "--jobs", 1]
+    flags = ["--model", "knn", "--min-features", 4, "--max-evaluations", 2, "--cv", 2, "--jobs", 1]
     flattered = result_of("select", "table.csv", *flags, "--independent-rows")
     assert flattered["baselines"]["chance"]["verdict"] == "better"
     result = result_of("select", "table.csv", *flags)
@@ -102,6 +102,15 @@ def test_a_class_that_begins_late_is_confounded_with_time(evo, search):
     assert "confounded" in result["warnings"][0]
 
 
+def test_too_few_subjects_to_split_by_are_named(search):
+    rng, mouse = np.random.default_rng(0), np.arange(60) % 4
+    table = pd.DataFrame(rng.normal(size=(4, 5))[mouse] + rng.normal(size=(60, 5))).add_prefix("f")
+    table.assign(mouse=mouse, label=mouse % 2).to_csv("few.csv", index=False)
+    result = search("select", "few.csv", "--model", "ridge")
+    assert (result["split_by"], result["ignored_columns"]) == ("rows", ["mouse"])
+    assert "'mouse' has too few subjects" in result["warnings"][0]
+
+
 def test_a_test_file_may_share_neither_subjects_nor_time(evo, search):
     for table, cause in (write("subjects", 0), "shares groups"), (walks(), "training rows' time"):
         table[::2].to_csv("train.csv", index=False)
@@ -120,8 +129,8 @@ def test_a_long_table_is_tested_on_one_part_unless_a_class_is_rare(evo, result_o
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 2)), columns=["a", "b"])
     table.assign(label=table["a"] > 0).to_csv("even.csv", index=False)
     table.assign(label=table["a"] > 1.5).to_csv("rare.csv", index=False)
-    flags = ["--model", "ridge", "--max-evaluations", 2, "--jobs", 1]
+    flags = ["--model", "ridge", "--max-evaluations", 2, "--cv", 2, "--jobs", 1]
     assert "held out once" in evo("select", "even.csv", *flags, "--out", "run")[2]
     assert result_of("select", "even.csv", *flags, "--out", "run")["n_test_rows"] == 80
-    assert result_of("select", "even.csv", *flags, "--outer-cv", 5)["n_test_rows"] == 400
+    assert result_of("select", "even.csv", *flags, "--outer-cv", 2)["n_test_rows"] == 400
     assert result_of("select", "rare.csv", *flags)["n_test_rows"] == 400
