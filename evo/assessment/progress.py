@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
 from evo.engine.budget import Progress
@@ -26,14 +25,19 @@ class Beacon:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._started = self._due = 0.0
+        self._first: tuple[float, float] | None = None
 
     def __enter__(self) -> None:
         self._started = time.time()
         self._write(0)
 
     def __call__(self, progress: Progress) -> None:
-        if time.time() >= self._due:
-            self._write(NEARLY * progress.fraction)
+        now, done = time.time(), progress.fraction
+        # A search's first generation is no guide to the others: it also ranks the features.
+        self._first = since, before = self._first or (now, done)
+        if now >= self._due and done > before:
+            left = (now - since) * (1 - done) / (done - before)
+            self._write(NEARLY * (1 - left / (now - self._started + left or 1)))
 
     def __exit__(self, *error: object) -> None:
         self._write(1)
@@ -98,12 +102,12 @@ class Board:
                     self._signals[job] = Signal(*map(float, path.read_text().split()))
 
     def _expected_seconds(self) -> list[float]:
-        paces: dict[str, list[float]] = {}
-        for job, signal in self._signals.items():
-            if signal.fraction:
-                kind = self._guesses[job].kind
-                paces.setdefault(kind, []).append(signal.seconds / signal.fraction)
-        timed = {kind: median(seconds) for kind, seconds in paces.items()}
+        # The latest job of a kind counts: earlier ones may have compiled code, or replayed.
+        timed = {
+            self._guesses[job].kind: signal.seconds / signal.fraction
+            for job, signal in sorted(self._signals.items(), key=lambda item: item[1].started)
+            if signal.fraction
+        }
         # Until a job of its kind has reported, a running one is taken to be halfway.
         for job, signal in self._signals.items():
             guess = self._guesses[job]
@@ -114,19 +118,23 @@ class Board:
 
 
 @contextmanager
-def watch(guesses: Sequence[Guess], report: Callable[[float], None]) -> Iterator[Board]:
-    """Yield a board, and call `report` from a thread with the share done, which never falls."""
+def watch(guesses: Sequence[Guess], report: Callable[..., None]) -> Iterator[Board]:
+    """Yield a board, and call `report` from a thread.
+
+    It gets the share done, which never falls, and the seconds that are ``left``.
+    """
     stopped = threading.Event()
 
     def relay() -> None:
-        fraction = counted = 0.0
+        fraction, counted, started = 0.0, 0.0, time.time()
         while not stopped.wait(INTERVAL):
             spent, left = board.seconds()
             # New work advances the bar at the pace that would end it with the work. So a wrong
             # guess, once mended, neither stalls it nor turns it back.
             if (new := spent - counted) > 0:
                 fraction, counted = fraction + (1 - fraction) * new / (new + left), spent
-            report(round(fraction, 5))
+            if spent:  # the time that has passed for each second of work tells of the workers
+                report(fraction, left=left * (time.time() - started) / spent)
 
     with tempfile.TemporaryDirectory(prefix="evo-", ignore_cleanup_errors=True) as folder:
         board = Board(Path(folder), guesses)

@@ -45,7 +45,7 @@ def run_jobs(
     n_first = len(early + searches) if waits else len(jobs)
 
     guesses = [_guess(job, costs.get(job.method, 1), search) for job in jobs]
-    bar = time_bar() if search.verbose else nullcontext(lambda fraction: None)
+    bar = time_bar() if search.verbose else nullcontext(lambda fraction, left=None: None)
     outcomes: list[Outcome] = []
     with bar as show, watch(guesses, show) as board, open_map(search.n_jobs) as map_:
         if search.verbose:

@@ -19,11 +19,13 @@ def test_a_baselines_measured_time_overrules_the_guess(tmp_path, monkeypatch):
     search, trees = Guess("search", 1), Guess("trees", 0.1)
     board, clock = board_at(tmp_path, monkeypatch, [trees, search, search, trees])
     with board.beacon(0):
-        clock.now = 30  # as long as a search, it turns out
+        clock.now = 30  # longer than a search, it turns out
     with (beacon := board.beacon(1)):
+        clock.now = 39
+        beacon(SimpleNamespace(fraction=0.1))
         clock.now = 45
-        beacon(SimpleNamespace(fraction=0.5))
-        assert board.seconds() == pytest.approx((45, 75), rel=0.05)
+        beacon(SimpleNamespace(fraction=0.5))  # at this pace, the search takes 22.5 s
+        assert board.seconds() == pytest.approx((45, 7.5 + 22.5 + 30), rel=0.05)
 
 
 def test_under_a_time_limit_the_searches_count_before_they_report(tmp_path, monkeypatch):
@@ -38,7 +40,7 @@ def test_under_a_time_limit_the_searches_count_before_they_report(tmp_path, monk
 
 def test_jobs_on_other_hosts_count_when_they_end():
     reports = queue.Queue()
-    with watch([Guess("a", 1), Guess("b", 3)], reports.put) as board:
+    with watch([Guess("a", 1), Guess("b", 3)], lambda f, left=0: reports.put(f)) as board:
         board.finish(0)
         while not (fraction := reports.get(timeout=30)):
             pass
