@@ -1,6 +1,7 @@
 """From the jobs' outcomes to an `Assessment`."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
@@ -17,8 +18,18 @@ from evo.assessment.responses import pool
 from evo.assessment.result import Assessment
 from evo.assessment.running import run_final
 from evo.assessment.size_curve import size_curve
-from evo.assessment.study import SEARCH, SHUFFLED, SINGLE_WINNER, Fitted, Found, Outcome, Study
+from evo.assessment.study import (
+    SEARCH,
+    SHUFFLED,
+    SINGLE_WINNER,
+    BaselineWarning,
+    Fitted,
+    Found,
+    Outcome,
+    Study,
+)
 from evo.assessment.trial import Tested
+from evo.assessment.verdict import Baseline
 from evo.objective.data import Data
 
 
@@ -42,14 +53,7 @@ def collect(record: Record) -> Assessment:
 
     searches = [tests[0] for tests in tests_of(SEARCH)]
     judge = Judge(design, design.scores(searches), chance)
-    baselines = {"chance": judge.baseline("chance", chance)} if chance else {}
-    labels = {name: rival.label for name, rival in study.rivals.items()}
-    for name, label in (labels | {name: name for name in study.own}).items():
-        tests = tests_of(name)
-        if len(tests) == len(searches) and np.isfinite((theirs := design.mean_scores(tests)).value):
-            sizes = [t.n_features for each in tests for t in each if t.n_features is not None]
-            size = float(np.mean(sizes)) if sizes else None
-            baselines[name] = judge.baseline(label, theirs, size)
+    baselines = _baselines(study, judge, tests_of)
     winners = tests_of(SINGLE_WINNER)
     single = judge.baseline("the single winner", design.mean_scores(winners)) if winners else None
 
@@ -84,6 +88,25 @@ def collect(record: Record) -> Assessment:
         model=fitted and fitted.model,
         **({} if names is None else _of_subsets(study, judge, found, fitted, seen, names)),
     )
+
+
+def _baselines(
+    study: Study, judge: Judge, tests_of: Callable[[str], list[list[Tested]]]
+) -> dict[str, Baseline]:
+    baselines = {"chance": judge.baseline("chance", judge.chance)} if judge.chance else {}
+    labels = {name: rival.label for name, rival in study.rivals.items()}
+    for name, label in (labels | {name: name for name in study.own}).items():
+        tests = tests_of(name)
+        if len(tests) < len(judge.design.splits):  # it failed, and has said so
+            continue
+        scores = judge.design.mean_scores(tests)
+        if np.isnan(scores.value):
+            message = f"The baseline '{name}' is left out, as its predictions have no score."
+            warnings.warn(message, BaselineWarning, stacklevel=4)
+            continue
+        sizes = [test.n_features for each in tests for test in each if test.n_features is not None]
+        baselines[name] = judge.baseline(label, scores, float(np.mean(sizes)) if sizes else None)
+    return baselines
 
 
 def _with_final_fit(record: Record) -> Assessment:

@@ -22,7 +22,7 @@ from evo.assessment.jackknife import deal_blocks
 from evo.assessment.parts import class_codes, part, sample_rows, stack
 from evo.assessment.responses import Responses
 from evo.assessment.trial import Trial
-from evo.objective.data import Data, Indices, take
+from evo.objective.data import Data, Indices, Table, take
 
 # What one split may predict: so many rows, and so many cells. A lone split may take five times.
 MOST_ROWS, MOST_CELLS, LONE_SPLIT = 4000, 1_000_000, 5
@@ -102,7 +102,7 @@ def _shrunk(mean: float, margin: float) -> float:
     return mean * mean**2 / (mean**2 + (margin / Z) ** 2)
 
 
-def _with_columns(X: Any, others: Any, columns: Indices) -> Any:
+def _with_columns(X: Table, others: Table, columns: Indices) -> Any:
     """A copy of X with these columns from the other table."""
     replaced = np.isin(np.arange(X.shape[1]), columns)
     if sparse.issparse(X):
@@ -117,7 +117,7 @@ def _with_columns(X: Any, others: Any, columns: Indices) -> Any:
     return np.where(replaced, others, X)
 
 
-def _squared_errors(model: BaseEstimator, X: Any, test: Data) -> np.ndarray:
+def _squared_errors(model: BaseEstimator, X: Table, test: Data) -> np.ndarray:
     """X holds the test rows several times over."""
     responses, n_copies = Responses(model, X, test.classes), X.shape[0] // len(test.y)
     if test.classes is None:

@@ -12,7 +12,7 @@ from sklearn.linear_model import GammaRegressor, PoissonRegressor, TweedieRegres
 
 from evo.errors import InputError
 from evo.models import class_weight_for
-from evo.objective.data import Data
+from evo.objective.data import Data, Table
 from evo.objective.estimators import last_step
 from evo.objective.quiet import quiet
 from evo.objective.scoring import OWN_SCORES, call_scorer, needs_only_predictions
@@ -133,7 +133,7 @@ class _Borrowed:
 
     kind: Any
 
-    def __call__(self, model: Any, X: Any, y: Any, **weights: Any) -> float:
+    def __call__(self, model: Any, X: Table, y: Any, **weights: Any) -> float:
         if isinstance(last_step(model)[1], self.kind) or hasattr(model, "best_estimator_"):
             return model.score(X, y, **weights)
         return self.kind.score(model, X, y, **weights)

@@ -87,6 +87,8 @@ OF_QUANTITIES = {
     "mae": Metric("MAE", metrics.mean_absolute_error, "neg_mean_absolute_error"),
     "bias": Metric("Bias", _bias, "bias"),
 }
+# About the error of a guess. For the others, it is the standard deviation of the target.
+_CHANCE_ERRORS = {"r2": 1.0, "neg_brier_score": 0.25, "neg_log_loss": np.log(2)}
 LABELS = {
     name: metric.label
     for name, metric in (OF_MORE_CLASSES | OF_TWO_CLASSES | OF_QUANTITIES).items()
@@ -122,9 +124,9 @@ def _estimate(
     metric: Metric, design: Design, actual: np.ndarray, said: np.ndarray
 ) -> tuple[float, Interval]:
     tested, sign = design.tested, -1 if metric.like.startswith("neg_") else 1
-    counts = (
-        np.ones(len(actual), bool) if metric.rests_on is None else metric.rests_on(actual, said)
-    )
+    counts = np.ones(len(actual), bool)
+    if metric.rests_on:
+        counts = metric.rests_on(actual, said)
 
     def score(rows: Indices) -> float:
         if not len(rows := rows[counts[rows]]):
@@ -138,16 +140,12 @@ def _estimate(
     scores = design.pool(score)
     if np.isnan(scores.value):
         return np.nan, (np.nan, np.nan)
-    rests_on = footing_of(
-        metric.like, part(tested, np.flatnonzero(counts)), design.measure.positive
-    )
-    # What an error can reach is about that of always giving the mean.
-    reach = {"r2": 1.0, "neg_brier_score": 0.25, "neg_log_loss": np.log(2)}.get(metric.like)
+    rests_on = footing_of(metric.like, part(tested, counts.nonzero()[0]), design.measure.positive)
+    lead = _CHANCE_ERRORS.get(metric.like, float(actual.std()))
     if metric.like == "bias":
-        reach = float((said - actual).std()) or float(actual.std())
-    lead = reach or float(actual.std())
+        lead = float((said - actual).std()) or lead
     scale = scale_of(metric.like, rests_on, scores.value, lead, design.measure.classifies)
-    low, high = sorted(
-        sign * end + 0.0 for end in scale.interval(scores.value, design.margin(scores))
-    )
-    return sign * scores.value + 0.0, (float(low), float(high))
+    low, high = scale.interval(scores.value, design.margin(scores))
+    if sign < 0:
+        return abs(scores.value), (float(abs(high)), float(abs(low)))
+    return scores.value, (float(low), float(high))

@@ -20,13 +20,13 @@ from evo.assessment.running import run_jobs
 from evo.assessment.splits import OrderedSplit
 from evo.assessment.study import FINAL, SEARCH, SHUFFLED, SINGLE_WINNER, Study
 from evo.errors import InputError
-from evo.objective.data import Data
+from evo.objective.data import Data, Table
 from evo.search import inputs
 
 
 def assess(
     search: BaseEstimator,
-    X: Any,
+    X: Table,
     y: Any,
     groups: Any = None,
     cv: Any = 5,

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from evo.assessment.splits import group_codes
-from evo.objective.data import Data, Indices, take
+from evo.objective.data import Data, Indices, Table, take
 
 
 def part(data: Data, rows: Indices) -> Data:
@@ -57,6 +57,6 @@ def unit_codes(data: Data) -> Indices:
     return group_codes(data.groups, len(data.y))
 
 
-def column_names(X: Any) -> np.ndarray:
+def column_names(X: Table) -> np.ndarray:
     names = getattr(X, "columns", None)
     return np.array([f"x{i}" for i in range(X.shape[1])] if names is None else names, object)

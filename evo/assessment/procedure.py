@@ -17,7 +17,7 @@ from evo.assessment.parts import column_names, part, stack
 from evo.assessment.splits import Split, restrict
 from evo.assessment.trial import Trial
 from evo.errors import InputError
-from evo.objective.data import Data
+from evo.objective.data import Data, Table
 from evo.objective.estimators import configured
 from evo.search import inputs
 from evo.search.base import GeneticSearchBase
@@ -31,7 +31,7 @@ Steps = list[tuple[str, Any]]
 class Procedure:
     """An unfitted search with its defaults settled, the steps before it, and their data."""
 
-    search: Any
+    search: GeneticSearchBase
     steps: Steps
     name: str  # of the search, as the pipeline's last step
     data: Data
@@ -47,8 +47,9 @@ class Procedure:
         if self.listed_inner:
             search.set_params(cv=restrict(self.listed_inner, split.train, len(data.y)))
         if self.ties is not None:
-            ties, train = self.ties[split.train], part(data, split.train)
-            search.set_params(cv=tied_splits(search.cv, train, split.seed, ties))
+            if not isinstance(search.cv, int):  # a number of folds respects groups by itself
+                ties, train = self.ties[split.train], part(data, split.train)
+                search.set_params(cv=tied_splits(search.cv, train, split.seed, ties))
             data = replace(data, groups=self.ties)
         return Trial(data, split, self.measure, in_blocks, search, search.cv)
 
@@ -102,9 +103,7 @@ def take_apart(given: Any) -> tuple[Steps, str, GeneticSearchBase]:
 def make_procedure(
     given: Any, raw: Data, positive: Any, sensitivity: float | None, independent_rows: bool
 ) -> tuple[Procedure, Data, np.ndarray | None]:
-    """Settle the defaults. Also give all the rows as the search would see them, and a
-    selector's names for their columns.
-    """
+    """Settle the defaults. Also give the data after the steps, and a selector's column names."""
     steps, name, search = take_apart(given)
     inputs.check_settings(search.get_params(deep=False))
     as_input = inputs.as_table if isinstance(search, GeneticSelectorCV) else _indexable
@@ -112,8 +111,8 @@ def make_procedure(
     if isinstance(X, pd.DataFrame) and X.shape[1] > len(X):
         X = X.copy()  # as read, each column is an array of its own, which is slow to cut
     raw = replace(raw, X=X, y=inputs.as_target(raw.y))
-    # Fitted on all the rows, the steps only tell what kind of table they make.
     seed = inputs.draw_seed(copy.deepcopy(search.random_state or 0))
+    # Fitted on all the rows, the steps only tell what kind of table they make.
     fitted, X = fit_steps(steps, raw, seed) if steps else ([], raw.X)
     X = as_input(X)
     search.mask_space(X)  # refuses impossible constraints
@@ -143,7 +142,7 @@ def fit_steps(steps: Steps, train: Data, seed: int) -> tuple[Steps, Any]:
     return pipeline.steps[:-1], X
 
 
-def output_names(steps: Steps, given: Any, X: Any) -> np.ndarray:
+def output_names(steps: Steps, given: Any, X: Table) -> np.ndarray:
     """The names of the columns of X, which fitted steps made of the `given` table."""
     if hasattr(X, "columns") or not steps:
         return column_names(X)
@@ -152,18 +151,16 @@ def output_names(steps: Steps, given: Any, X: Any) -> np.ndarray:
         if hasattr(step, "get_feature_names_out"):
             with suppress(AttributeError, ValueError):  # a part of it cannot tell
                 names = step.get_feature_names_out(names)
-    return (
-        np.array(names, object)
-        if names is not None and len(names) == X.shape[1]
-        else column_names(X)
-    )
+    if names is None or len(names) != X.shape[1]:
+        return column_names(X)
+    return np.array(names, object)
 
 
-def _transform(steps: Steps, X: Any) -> Any:
+def _transform(steps: Steps, X: Table) -> Any:
     for _, step in steps:
         X = X if step in (None, "passthrough") else step.transform(X)
     return X
 
 
-def _indexable(X: Any) -> Any:
+def _indexable(X: Table) -> Any:
     return indexable(X)[0]

@@ -7,6 +7,8 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import Tags, get_tags
 
+from evo.objective.data import Table
+
 METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
 
 
@@ -17,7 +19,7 @@ class Responses:
     Responses have a column for each of `classes`, even if the model never met one of them.
     """
 
-    def __init__(self, model: Any, X: Any, classes: np.ndarray | None) -> None:
+    def __init__(self, model: Any, X: Table, classes: np.ndarray | None) -> None:
         self.said: dict[str, np.ndarray] = {}
         own = getattr(getattr(model, "best_estimator_", model), "classes_", None)
         self.classes_: Any = own if classes is None else classes

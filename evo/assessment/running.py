@@ -12,6 +12,7 @@ from evo.assessment.outer import OuterSplit
 from evo.assessment.progress import Guess, watch
 from evo.assessment.study import FINAL, SEARCH, SHUFFLED, Job, Outcome, Study
 from evo.backends import Map, open_map
+from evo.search.base import GeneticSearchBase
 from evo.search.progress import time_bar
 
 OWN_COST = 0.1  # a guess for a user's baseline, in searches
@@ -31,7 +32,8 @@ def run_jobs(
     costs |= dict.fromkeys(study.own, OWN_COST)
     baselines = sorted(costs, key=costs.__getitem__, reverse=True)
     # With one test part, its own search is the final one.
-    keeps = refit and splits[-1].fold == 0
+    is_single = splits[-1].fold == 0
+    keeps = refit and is_single
     searches = [Job(SEARCH, split, keeps and split is splits[0]) for split in splits]
     searches += [Job(SHUFFLED, split) for split in shuffled]
     final = [_final_job(study, splits)] if refit and not keeps else []
@@ -39,7 +41,9 @@ def run_jobs(
     # One split's quick baselines go first, so that their time is known and a fault shows early.
     # Then the longest jobs lead, so that the workers finish together.
     early = [Job(name, splits[0]) for name in baselines if costs[name] < 1]
-    late = [Job(name, split) for name in baselines for split in splits[costs[name] < 1 :]]
+    late = [Job(name, split) for name in baselines for split in splits]
+    late = [job for job in late if job not in early]
+    # Under a time limit, the final search's budget comes from the others.
     waits = bool(final) and search.max_time is not None
     jobs = early + searches + final + late if waits else early + final + searches + late
     n_first = len(early + searches) if waits else len(jobs)
@@ -101,7 +105,7 @@ def _as_far_as(outcomes: Sequence[Outcome], max_time: float | None) -> dict[str,
     return {"max_time": max_time and SPARE_TIME * max_time}
 
 
-def _guess(job: Job, cost: float, search: Any) -> Guess:
+def _guess(job: Job, cost: float, search: GeneticSearchBase) -> Guess:
     is_search = job.method in (SEARCH, SHUFFLED, FINAL)
     only_time = search.max_evaluations is None and search.n_generations is None
     seconds = search.max_time if cost == 1 and only_time else None

@@ -20,6 +20,7 @@ from evo.assessment.size_curve import Point, score_sizes
 from evo.assessment.trial import Tested, Trial
 from evo.errors import RunError
 from evo.objective.quiet import quiet
+from evo.search.base import GeneticSearchBase
 
 # What a job can run beside the baselines: the search, in three roles.
 SEARCH, SHUFFLED, FINAL = "search", "shuffled search", "final search"
@@ -42,7 +43,7 @@ class Fitted(NamedTuple):
     """A fitted procedure, and its model as plain scikit-learn."""
 
     steps: Steps
-    search: Any
+    search: GeneticSearchBase
     model: BaseEstimator
 
 

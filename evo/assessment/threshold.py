@@ -8,7 +8,7 @@ from scipy import stats
 from evo.assessment.measure import Measure
 from evo.assessment.parts import class_codes
 from evo.assessment.responses import Responses
-from evo.objective.data import Data
+from evo.objective.data import Data, Table
 
 # The chance of reaching the sensitivity. It is above a half, as the rows that set the threshold
 # also chose the model, and so look a little easier than new ones.
@@ -41,7 +41,7 @@ class Thresholded:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._model, name)
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Table) -> np.ndarray:
         classes = self._model.classes_
         positive = classes.tolist().index(self._positive)
         evidence = Responses(self._model, X, classes).evidence()[:, positive]

@@ -17,7 +17,8 @@ from evo.assessment.refitting import Mask, Params, Refitter
 from evo.assessment.responses import Responses
 from evo.assessment.splits import Split, restrict
 from evo.assessment.threshold import Thresholded, threshold
-from evo.objective.data import Data, take
+from evo.objective.data import Data, Table, take
+from evo.search.base import GeneticSearchBase
 from evo.search.folds import make_splits
 from evo.search.inputs import as_list
 from evo.space import MaskSpace
@@ -102,7 +103,7 @@ class Trial:
         cv = restrict(self.cv, kept, n_rows) if isinstance(self.cv, list) else self.cv
         return replace(self, split=split, cv=cv)
 
-    def run_search(self, search: Any) -> Any:
+    def run_search(self, search: GeneticSearchBase) -> Any:
         """Fit a search on the training rows, without a progress bar of its own."""
         own = {"callbacks": search.callbacks, "verbose": search.verbose}
         search.set_params(callbacks=[*as_list(search.callbacks), *as_list(self.beacon)], verbose=0)
@@ -141,7 +142,7 @@ class Trial:
             model = Thresholded(model, threshold(*held_out, self.measure), self.measure.positive)
         return self.test(model, X, chosen)
 
-    def test(self, model: Any, X: Any, support: Mask | None = None) -> Tested:
+    def test(self, model: Any, X: Table, support: Mask | None = None) -> Tested:
         """Score a fitted model, whose input for the test rows is X."""
         rows, responses = part(labels_only(self.data), self.split.test), None
         if self.measure.needs_only_responses:

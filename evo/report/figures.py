@@ -18,6 +18,7 @@ from evo.assessment.baselines.same_model import chooses_model
 from evo.report import plots
 from evo.report.plots.classes import has_probabilities
 from evo.report.spectra import is_spectrum
+from evo.search.base import GeneticSearchBase
 from evo.space import ParamSpace
 
 WIDE, NARROW = 7.0, 3.5  # inches: a journal's page and column
@@ -76,7 +77,7 @@ def _of_features(result: Assessment) -> Figures:
         yield "frequency", _as_tall_as_its_rows(_draw(bars, result, WIDE))
 
 
-def _of_search(search: Any) -> Figures:
+def _of_search(search: GeneticSearchBase) -> Figures:
     yield "fitness", _draw(plots.plot_fitness, search)
     if hasattr(search, "support_"):
         yield "sizes", _draw(plots.plot_sizes, search)

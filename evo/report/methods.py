@@ -13,6 +13,7 @@ from evo.assessment.baselines.same_model import chooses_model
 from evo.report.findings import outer_design
 from evo.report.summary import Summary
 from evo.report.words import call_text, counted, leaves, score, score_span, scoring_name, series
+from evo.search.base import GeneticSearchBase
 
 MOST_NAMES = 20
 
@@ -22,7 +23,7 @@ def methods_paragraph(summary: Summary, result: Assessment) -> str:
     return " ".join(sentence for part in parts for sentence in part(summary, result))
 
 
-def is_smoothed(search: Any) -> bool:
+def is_smoothed(search: GeneticSearchBase) -> bool:
     """Whether candidates competed by something other than their score."""
     results = search.cv_results_
     return not np.allclose(results["fitness"], results["mean_test_score"], equal_nan=True)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from evo.assessment import Assessment
 from evo.report.text import inert
+from evo.search.base import GeneticSearchBase
 
 
 def to_csv(table: pd.DataFrame) -> str:
@@ -46,7 +47,7 @@ def _selected(features: pd.DataFrame, importances: pd.DataFrame | None) -> pd.Da
     return features.merge(ranked, on="position")
 
 
-def _front(search: Any, names: np.ndarray) -> pd.DataFrame:
+def _front(search: GeneticSearchBase, names: np.ndarray) -> pd.DataFrame:
     """One row for each feature of each subset, so that no name has to be split from a list."""
     front = search.pareto_front_
     point, position = np.nonzero(front["support"])

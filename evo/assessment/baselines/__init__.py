@@ -9,6 +9,7 @@ from evo.assessment.baselines import filters, same_model, trees
 from evo.assessment.baselines.elastic_net import elastic_net
 from evo.assessment.trial import Tested, Trial
 from evo.objective.data import Data
+from evo.search.base import GeneticSearchBase
 from evo.search.inputs import as_list
 from evo.search.selector import GeneticSelectorCV
 
@@ -38,20 +39,20 @@ class Rival(NamedTuple):
     follows_search: bool = False
 
 
-def _selects(search: Any, data: Data) -> bool:
+def _selects(search: GeneticSearchBase, data: Data) -> bool:
     return isinstance(search, GeneticSelectorCV)
 
 
-def _tunes(search: Any, data: Data) -> bool:
+def _tunes(search: GeneticSearchBase, data: Data) -> bool:
     return not _selects(search, data)
 
 
-def _is_joint(search: Any, data: Data) -> bool:
+def _is_joint(search: GeneticSearchBase, data: Data) -> bool:
     tunes_too = _selects(search, data) and bool(search.param_space)
     return tunes_too and not same_model.chooses_model(search)
 
 
-def _keeps_columns(search: Any, data: Data) -> bool:
+def _keeps_columns(search: GeneticSearchBase, data: Data) -> bool:
     return _selects(search, data) and bool(as_list(search.keep))
 
 
@@ -59,11 +60,11 @@ def _is_plain_table(data: Data) -> bool:
     return len(getattr(data.X, "shape", ())) == 2 and data.targets is not None
 
 
-def _selects_in_table(search: Any, data: Data) -> bool:
+def _selects_in_table(search: GeneticSearchBase, data: Data) -> bool:
     return _selects(search, data) and _is_plain_table(data)
 
 
-def _tunes_on_dense_table(search: Any, data: Data) -> bool:
+def _tunes_on_dense_table(search: GeneticSearchBase, data: Data) -> bool:
     return _tunes(search, data) and _is_plain_table(data) and not issparse(data.X)
 
 

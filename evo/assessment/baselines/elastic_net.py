@@ -14,7 +14,7 @@ from evo.assessment.baselines.penalty_path import N_PENALTIES, penalty_path
 from evo.assessment.parts import part
 from evo.assessment.trial import Tested, Trial
 from evo.models.preprocessing import preprocessing_for
-from evo.objective.data import Data
+from evo.objective.data import Data, Table
 from evo.objective.quiet import quiet
 from evo.objective.tables import origins_of
 from evo.space import MaskSpace
@@ -60,7 +60,7 @@ class Net(BaseEstimator):
         self.steps, self.masks, self.balanced = steps, masks, balanced
         self.n_penalties = n_penalties
 
-    def fit(self, X: Any, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
+    def fit(self, X: Table, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
         for count, solution in enumerate(self._start(X, y, sample_weight), 1):
             self.coef_, self.intercept_ = solution
             if count >= self.n_penalties and self.get_support().sum() >= self.masks.min_features:
@@ -80,7 +80,7 @@ class Net(BaseEstimator):
         """The columns in use, with the kept ones and the rest of their groups."""
         return self._bits(self.coef_)[self.masks.bit_of]
 
-    def _start(self, X: Any, y: np.ndarray, weights: np.ndarray | None) -> Iterator[Any]:
+    def _start(self, X: Table, y: np.ndarray, weights: np.ndarray | None) -> Iterator[Any]:
         """Fit the steps, and give the path of solutions."""
         self.steps_ = clone(self.steps)
         prepared = self.steps_.fit_transform(_bare(X), y)
@@ -103,10 +103,10 @@ class Net(BaseEstimator):
         bits[self._bit_of[coef.any(axis=1)]] = True
         return bits
 
-    def _numbers(self, X: Any) -> Any:
+    def _numbers(self, X: Table) -> Any:
         return self._stretched(self.steps_.transform(_bare(X)))
 
-    def _stretched(self, Z: Any) -> Any:
+    def _stretched(self, Z: Table) -> Any:
         if sparse.issparse(Z):
             return sparse.csc_array(sparse.csc_array(Z) * self._stretch)
         return np.asfortranarray(Z) * self._stretch
@@ -121,25 +121,25 @@ class Net(BaseEstimator):
         modelled = self.classes_[1:] if len(self.classes_) == 2 else self.classes_
         return (y[:, None] == modelled).astype(float), weights
 
-    def _linear(self, X: Any) -> np.ndarray:
+    def _linear(self, X: Table) -> np.ndarray:
         return self._numbers(X) @ self.coef_ + self.intercept_
 
 
 class NetRegressor(RegressorMixin, Net):
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Table) -> np.ndarray:
         return self._linear(X)[:, 0] * self.unit_
 
 
 class NetClassifier(ClassifierMixin, Net):
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Table) -> np.ndarray:
         linear = self._linear(X)
         return softmax(log_expit(linear * [-1, 1] if len(self.classes_) == 2 else linear), axis=1)
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Table) -> np.ndarray:
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
 
-def _bare(X: Any) -> Any:
+def _bare(X: Table) -> Any:
     """A frame of numbers as an array, since scikit-learn checks a frame column by column."""
     is_numbers = hasattr(X, "iloc") and all(dtype.kind in "biuf" for dtype in set(X.dtypes))
     return X.to_numpy(float, na_value=np.nan) if is_numbers else X

@@ -5,13 +5,15 @@ logistic solver for this penalty would take far longer than the search that it i
 """
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit, logit
 from sklearn import config_context
 from sklearn.linear_model import enet_path
+
+from evo.objective.data import Table
 
 LASSO_SHARE = 0.5
 N_PENALTIES, PENALTY_STEP = 30, 0.75  # each penalty is this share of the one before
@@ -21,7 +23,7 @@ Solution = tuple[np.ndarray, np.ndarray]  # coefficients (n_columns, n_models), 
 
 
 def penalty_path(
-    Z: Any,
+    Z: Table,
     Y: np.ndarray,
     weights: np.ndarray,
     logistic: bool,
@@ -31,7 +33,8 @@ def penalty_path(
     """Yield `N_PENALTIES` solutions, with a model for each column of Y.
 
     The first penalty just lets a column in that is not `kept`. Where `fits` refuses further
-    coefficients, the last solution is repeated.
+    columns, the path goes on with those in use: at the penalty that lets so few in, their
+    coefficients would be shrunk to next to nothing.
     """
     weights = weights / weights.sum()
     means = weights @ Y
@@ -40,19 +43,29 @@ def penalty_path(
     slopes = abs(Z.T @ (weights[:, None] * (Y - means)))
     penalty = max(slopes[~kept].max(initial=0), 1e-9) / LASSO_SHARE
     n_halvings = 0
+    step = partial(newton_step, Z, Y, weights, logistic)
     for _ in range(N_PENALTIES):
         while n_halvings <= N_HALVINGS:
             lower = penalty * PENALTY_STEP ** (0.5**n_halvings)
-            trial = newton_step(Z, Y, weights, logistic, solution, lower)
-            if fits(trial[0]):
-                solution, penalty = trial, lower
+            attempt = step(solution, lower)
+            if fits(attempt[0]):
+                solution, penalty = attempt, lower
                 break
             n_halvings += 1
+        else:
+            penalty *= PENALTY_STEP
+            solution = step(solution, penalty, allowed=kept | solution[0].any(axis=1))
         yield solution
 
 
 def newton_step(
-    Z: Any, Y: np.ndarray, weights: np.ndarray, logistic: bool, start: Solution, penalty: float
+    Z: Table,
+    Y: np.ndarray,
+    weights: np.ndarray,
+    logistic: bool,
+    start: Solution,
+    penalty: float,
+    allowed: np.ndarray | None = None,
 ) -> Solution:
     """Solve the quadratic approximation at `start`. One step is enough from a nearby penalty."""
     coef, intercept = start[0].copy(), start[1].copy()
@@ -62,6 +75,8 @@ def newton_step(
     slopes = abs(Z.T @ (weights[:, None] * (Y - fitted)))
     # The strong rule: other columns would stay at zero (Tibshirani and others, 2012).
     in_play = (coef != 0) | (slopes > LASSO_SHARE * penalty * (2 - 1 / PENALTY_STEP))
+    if allowed is not None:
+        in_play &= allowed[:, None]
     targets = linear + (Y - fitted) / variances
     for k, columns in enumerate(map(np.flatnonzero, in_play.T)):
         A = Z[:, columns].toarray() if sparse.issparse(Z) else Z[:, columns]

@@ -13,6 +13,7 @@ from evo.models import recipe_of
 from evo.objective.column_lists import follow_subset
 from evo.objective.data import take
 from evo.objective.estimators import configured
+from evo.search.base import GeneticSearchBase
 from evo.search.tuner import GeneticSearchCV
 
 N_RANDOM_SUBSETS = 10
@@ -29,7 +30,7 @@ _SHARED = (
 )
 
 
-def chooses_model(search: Any) -> bool:
+def chooses_model(search: GeneticSearchBase) -> bool:
     """Whether the model is left to the search, so that there is no model as given."""
     return recipe_of(search.estimator).always_tuned
 
@@ -80,11 +81,11 @@ def winner_on(trial: Trial, support: Mask) -> Tested:
     return trial.fit(configured_winner(trial.search), support)
 
 
-def configured_winner(search: Any) -> BaseEstimator:
+def configured_winner(search: GeneticSearchBase) -> BaseEstimator:
     return configured(search.estimator, search.best_params_, search.seed_)
 
 
-def _run_another(trial: Trial, search: Any, **settings: Any) -> Tested:
+def _run_another(trial: Trial, search: GeneticSearchBase, **settings: Any) -> Tested:
     """Run another search on the training rows, and test its single winner."""
     plain = {"scoring": trial.measure.scoring, "refit": False, "n_members": 1, "start": None}
     settings |= {name: plain[name] for name in plain.keys() & search.get_params(deep=False)}

@@ -1,13 +1,11 @@
-"""Plots of a classifier's out-of-fold predictions."""
+"""Plots of a classifier's out-of-fold probabilities."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
 from sklearn import metrics
 
 from evo.assessment import Assessment
@@ -16,7 +14,6 @@ from evo.errors import InputError
 from evo.report.style import BLUE, GUIDE, ORANGE, PALETTE, label, legend_inside, literal, prepare
 
 ROWS_FOR_TEN_BINS = 500
-MOST_NUMBERED, MOST_NAMED = 15, 40  # classes, in a confusion matrix
 Curve = Callable[[pd.Series, pd.Series, pd.Series], tuple[np.ndarray, np.ndarray, float]]
 
 
@@ -117,57 +114,9 @@ def plot_calibration(result: Assessment, ax: Axes | None = None) -> Axes:
         x, y = (np.average(values[members], weights=weights) for values in (said, right))
         points.append((x, y, *Share(Footing(n_rows, unmet_share(n_rows))).interval(y, 0)))
     x, y, low, high = np.transpose(points)
-    ax.plot(x, y, "o-", color=BLUE, markersize=4.5)
+    ax.plot(x, y, "o", color=BLUE, markersize=5)
     ax.vlines(x, low, high, color=BLUE, linewidth=1, alpha=0.6)
     ax.plot([0, 1], [0, 1], **GUIDE)
-    return ax
-
-
-def plot_confusion(result: Assessment, ax: Axes | None = None) -> Axes:
-    """How many rows of each class were predicted as each. Shades are shares of the class.
-
-    Parameters
-    ----------
-    result : Assessment
-    ax : matplotlib Axes, optional
-
-    Examples
-    --------
-    >>> from sklearn.datasets import load_iris
-    >>> from evo import GeneticSelectorCV, assess
-    >>> X, y = load_iris(return_X_y=True)
-    >>> result = assess(GeneticSelectorCV(max_evaluations=2), X, y, cv=2, baselines=False)
-    >>> plot_confusion(result).get_xlabel()
-    'Predicted'
-    """
-    if (classes := result.data.classes) is None:
-        raise InputError("A confusion matrix needs a target of classes.")
-    ax, n_classes, predictions = prepare(ax), len(classes), result.predictions
-    actual, predicted = (classes.searchsorted(predictions[key]) for key in ("actual", "predicted"))
-    counts = np.zeros((n_classes, n_classes), int)
-    np.add.at(counts, (actual, predicted), 1)
-    rows, columns = counts.nonzero()
-    shares = counts[rows, columns] / counts.sum(axis=1)[rows]
-    corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
-    cells = [corners + centre for centre in zip(columns, rows, strict=True)]
-    ax.add_collection(PolyCollection(cells, facecolors=colormaps["Blues"](0.06 + 0.8 * shares)))
-    if n_classes <= MOST_NUMBERED:
-        for row, column, share in zip(rows.tolist(), columns.tolist(), shares, strict=True):
-            look: dict[str, Any] = {"color": "white" if share > 0.6 else "black"}
-            look["fontsize"] = "medium" if n_classes <= 6 else "x-small"
-            ax.text(column, row, f"{counts[row, column]:,}", ha="center", va="center", **look)
-    if n_classes <= MOST_NAMED:
-        names, size = list(map(label, classes)), "medium" if n_classes <= 12 else "x-small"
-        is_crowded = n_classes * max(map(len, names)) > 30 and max(map(len, names)) > 2
-        slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
-        ax.set_xticks(
-            range(n_classes), names, size=size, **literal(), **slant if is_crowded else {}
-        )
-        ax.set_yticks(range(n_classes), names, size=size, **literal())
-    ax.tick_params(length=0)
-    ax.spines[:].set(visible=True, color="#CCCCCC")
-    ax.set(xlim=(-0.5, n_classes - 0.5), ylim=(n_classes - 0.5, -0.5))
-    ax.set(xlabel="Predicted", ylabel="Actual", box_aspect=1)
     return ax
 
 
@@ -206,8 +155,10 @@ def _draw_curves(
     grid, heights = np.linspace(0, 1, 201), []
     for x, y, _ in curves:
         thin = ax.plot(x, y, drawstyle=style, color="#CCCCCC", linewidth=0.6)[0]
-        rising = np.argsort(x, kind="stable")
-        heights.append(np.interp(grid, x[rising], y[rising]))
+        if style == "default":
+            heights.append(np.interp(grid, x, y))
+        else:  # recall falls, and each step has the precision of the last point that reaches it
+            heights.append(y[np.searchsorted(-x, -grid, side="right") - 1])
     bold = ax.plot(grid, np.mean(heights, axis=0), color=BLUE, linewidth=1.8)[0]
     area = np.mean([area for *_, area in curves])
     return [(bold, f"Mean, {name} {area:.3f}"), (thin, f"Each of {len(labels)} classes")]
