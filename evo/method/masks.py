@@ -24,6 +24,8 @@ class MaskOperators:
         self.first_fitness: float | None = None
         self._settings = SettingOperators(problem, method)
         self._best_by_size: dict[int, Individual] = {}  # of small subsets, for the front
+        self._parents: Sequence[Individual] = ()
+        self._ranked_parents: Sequence[Individual] = ()
         chances = np.cumsum((1 + self.ranks) ** -2)
         self._cumulative = chances / chances[-1]
 
@@ -47,12 +49,14 @@ class MaskOperators:
 
     def select(self, population: Sequence[Individual], k: int) -> list[Individual]:
         """Hold tournaments of two, and let some of the best small subsets breed with themselves."""
+        if population is not self._parents:  # a generation may take several rounds of breeding
+            self._parents, self._ranked_parents = population, self.ranked(population)
         if self.first_fitness is None:
-            self.first_fitness = max(map(self.earned, population))
+            self.first_fitness = self.earned(self._ranked_parents[0])
         small = [each for _, each in sorted(self._best_by_size.items())]
         n_pairs = round(self.method.front_share * k / 2) if small else 0
         pairs = self.rng.integers(len(small) or 1, size=n_pairs).repeat(2)
-        parents = tournament(self.ranked(population), k - len(pairs), self.rng, ranked=True)
+        parents = tournament(self._ranked_parents, k - len(pairs), self.rng, ranked=True)
         return [small[at] for at in pairs] + parents
 
     def survive(self, individuals: Sequence[Individual], k: int) -> list[Individual]:
@@ -60,7 +64,7 @@ class MaskOperators:
         by_fitness = best(individuals, len(individuals))
         small = min(self.method.front_sizes[-1], self.prior.size - 1)
         for individual in by_fitness:
-            if (size := int(individual.fitness.values[1])) <= small:
+            if (size := int(-individual.fitness.wvalues[1])) <= small:
                 known = self._best_by_size.setdefault(size, individual)
                 if individual.fitness.wvalues > known.fitness.wvalues:
                     self._best_by_size[size] = individual
@@ -72,7 +76,7 @@ class MaskOperators:
 
     def earned(self, individual: Individual) -> float:
         """Give the fitness, less what luck can gain from each bit beyond the start's number."""
-        n_bits = self.space.parts(individual)[0].count(1)
+        n_bits = int(np.count_nonzero(self.space.parts(individual)[0].bits))
         growth = max(n_bits - self.start_bits, 0)
         price = growth * self.method.luck * self.prior.noise / self.prior.n_rows**0.5
         return individual.fitness.wvalues[0] - price
