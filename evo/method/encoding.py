@@ -44,8 +44,10 @@ def target_means(X: Table, rows: Indices, Y: NDArray) -> tuple[NDArray[np.float3
     columns = [] if is_numeric else plain_frame(take(X, rows)).items()
     parts = np.random.default_rng(0).permutation(len(rows)) % N_PARTS
     for at, (_, column) in enumerate(columns):
-        codes, categories = column.factorize(use_na_sentinel=False)
-        if column.dtype == object and MAX_CATEGORIES < len(categories) < len(rows):
+        if column.dtype != object:
+            continue
+        codes, categories = column.map(str).factorize()
+        if MAX_CATEGORIES < len(categories) < len(rows):
             sums = np.zeros((len(categories), N_PARTS, 1 + Y.shape[1]))
             np.add.at(sums, (codes, parts), np.column_stack([np.ones(len(rows)), Y]))
             others = sums.sum(axis=1)[codes] - sums[codes, parts]

@@ -25,7 +25,7 @@ def preprocessing_for(X: Table, task: str) -> list[BaseEstimator]:
     imputer, scaler = SimpleImputer(keep_empty_features=True), StandardScaler()
     if not _has_text(X):
         # A frame's rows to predict may have gaps even if these have none.
-        has_gaps = hasattr(X, "columns") or (np.ndim(X) == 2 and columns_with_gaps(X).any())
+        has_gaps = hasattr(X, "columns") or (np.ndim(X) == 2 and _array_has_gaps(X))
         return [imputer, scaler] if has_gaps else [scaler]
 
     first = [] if _is_plain(X) else [FunctionTransformer(plain_frame)]
@@ -66,6 +66,12 @@ def _target_encoder(task: str) -> TargetEncoder:
     if encoder.get_params().get("random_state", "deprecated") is None:  # scikit-learn 1.8
         return encoder.set_params(random_state=0)
     return encoder.set_params(cv=KFold(shuffle=True, random_state=0))
+
+
+def _array_has_gaps(X: Table) -> bool:
+    """An object that is neither text nor a number is refused here, before any search."""
+    cells = np.asarray(X)
+    return bool(columns_with_gaps(cells.astype(float) if cells.dtype == object else cells).any())
 
 
 def _has_text(X: Table) -> bool:
