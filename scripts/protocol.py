@@ -5,6 +5,7 @@ import os
 import platform
 import sys
 from importlib.metadata import version
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -84,8 +85,10 @@ def table(header: list[str], rows: list[list]) -> str:
 
 def publish(out: Path, name: str, title: str, *sections: str, peers: tuple[str, ...] = ()) -> None:
     """Print a result, and write it with its command, versions and hardware."""
-    folders = {word: "OUT" if Path(word) == out else "DATA" for word in sys.argv[1:]}
-    words = [folders[word] if Path(word).is_dir() else word for word in sys.argv[1:]]
+    words = [
+        ("FOLDER" if before.startswith("--") else "DATA") if Path(word).exists() else word
+        for before, word in pairwise(sys.argv)
+    ]
     command = " ".join(["python", f"scripts/{Path(sys.argv[0]).name}", *words])
     packages = "evo-search", "scikit-learn", "numpy", "numba", *peers
     versions = ", ".join(f"{package} {version(package)}" for package in packages)

@@ -181,9 +181,7 @@ def test_an_mlp_search_starts_from_the_estimators_own_network():
     results = search.fit(data, target).cv_results_
     assert results["params"][0].items() <= own.get_params().items()
     assert search.best_score_ > results["mean_test_score"][0] + 1
-    assert search.best_params_.keys() <= model.get_params().keys()
-    if not RECIPES[name].always_tuned:  # that one gives way to the plain model that it chose
-        assert search.best_params_.items() <= search.best_estimator_.get_params().items()
+    assert search.best_params_.items() <= search.best_estimator_.get_params().items()
 
 
 def test_among_equal_networks_a_search_drifts_to_small_ones():
