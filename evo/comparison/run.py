@@ -139,7 +139,7 @@ def _run(
     # Searches go last: idle workers can help with those, and not with another estimator's fit.
     pending = sorted((cell for cell in cells if cell.place not in outcomes), key=cost)
     guesses = [Guess(repr((cell.data, cell.method)), cost(cell)) for cell in pending]
-    bar = time_bar() if verbose else nullcontext(lambda fraction: None)
+    bar = time_bar() if verbose else nullcontext(lambda fraction, left=None: None)
     with bar as show, watch(guesses, show) as board, open_map(n_jobs if pending else 1) as map_:
         if verbose:
             pending = [cell._replace(beacon=board.beacon(k)) for k, cell in enumerate(pending)]
