@@ -26,7 +26,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 from threadpoolctl import threadpool_limits
 
-from evo import GeneticSelectorCV, load_dataset
+from evo import GeneticSelectorCV
 
 N_EVALUATIONS = 1000
 PEER_EVALUATIONS = 960  # the fewest that the peer's 16 generations make, as it skips repeats
@@ -68,11 +68,7 @@ class Run(NamedTuple):
 @cache
 def training_part(folder: Path, name: str, classify: bool) -> tuple:
     """Give X, y and the folds. A quantity is standardised, as an SVR needs."""
-    if name == "gasoline":
-        table = load_dataset(folder / "tables" / "gasoline.csv", target="octane")
-        X, y = table.X.to_numpy(), table.y
-    else:
-        X, y = protocol.load(folder, name)
+    X, y = protocol.load(folder, name)
     X, _, y, _, folds = protocol.split(X, y, 0, classify)
     return X, y if classify else (y - y.mean()) / y.std(), folds
 
