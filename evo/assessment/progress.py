@@ -4,11 +4,12 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from evo.engine.budget import Progress
+from evo.search.progress import time_bar
 
 INTERVAL = 0.25  # seconds between reports
 NEARLY = 0.95  # of a job that has not ended
@@ -115,6 +116,14 @@ class Board:
         costs = {guess.kind: guess.cost for guess in self._guesses}
         one_search = sum(timed.values()) / sum(map(costs.__getitem__, timed)) if timed else 1.0
         return [timed.get(kind, limit or cost * one_search) for kind, cost, limit in self._guesses]
+
+
+@contextmanager
+def open_board(guesses: Sequence[Guess], verbose: int) -> Iterator[Board]:
+    """Yield a board, which shows as a progress bar if `verbose`."""
+    bar = time_bar() if verbose else nullcontext(lambda *_, **__: None)
+    with bar as show, watch(guesses, show) as board:
+        yield board
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """Run an assessment's jobs, in an order that keeps workers busy and the time left known."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
 from itertools import groupby
 from statistics import median_high
 from typing import Any, TypeVar
@@ -9,11 +8,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from evo.assessment.outer import OuterSplit
-from evo.assessment.progress import Guess, watch
+from evo.assessment.progress import Guess, open_board
 from evo.assessment.study import FINAL, SEARCH, SHUFFLED, Job, Outcome, Study
 from evo.backends import Map, open_map
 from evo.search.base import GeneticSearchBase
-from evo.search.progress import time_bar
 
 OWN_COST = 0.1  # a guess for a user's baseline, in searches
 SPARE_TIME = 10  # times its limit, for a final search whose like all ended in time
@@ -49,9 +47,8 @@ def run_jobs(
     n_first = len(early + searches) if waits else len(jobs)
 
     guesses = [_guess(job, costs.get(job.method, 1), search) for job in jobs]
-    bar = time_bar() if search.verbose else nullcontext(lambda fraction, left=None: None)
     outcomes: list[Outcome] = []
-    with bar as show, watch(guesses, show) as board, open_map(search.n_jobs) as map_:
+    with open_board(guesses, search.verbose) as board, open_map(search.n_jobs) as map_:
         if search.verbose:
             jobs = [job._replace(beacon=board.beacon(number)) for number, job in enumerate(jobs)]
 

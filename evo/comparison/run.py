@@ -4,7 +4,6 @@ import copy
 import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import FitFailedWarning
 
 from evo.assessment.procedure import Procedure
-from evo.assessment.progress import Guess, watch
+from evo.assessment.progress import Guess, open_board
 from evo.backends import open_map
 from evo.comparison import store
 from evo.comparison.arena import Arena, make_arena, search_in, shared
@@ -24,7 +23,6 @@ from evo.comparison.result import Comparison
 from evo.errors import InputError, RunError
 from evo.objective.data import Data
 from evo.search import inputs
-from evo.search.progress import time_bar
 
 ESTIMATOR_COST = 0.1  # a guess, in searches
 
@@ -139,8 +137,7 @@ def _run(
     # Searches go last: idle workers can help with those, and not with another estimator's fit.
     pending = sorted((cell for cell in cells if cell.place not in outcomes), key=cost)
     guesses = [Guess(repr((cell.data, cell.method)), cost(cell)) for cell in pending]
-    bar = time_bar() if verbose else nullcontext(lambda fraction, left=None: None)
-    with bar as show, watch(guesses, show) as board, open_map(n_jobs if pending else 1) as map_:
+    with open_board(guesses, verbose) as board, open_map(n_jobs if pending else 1) as map_:
         if verbose:
             pending = [cell._replace(beacon=board.beacon(k)) for k, cell in enumerate(pending)]
         for number, outcome in enumerate(map_(partial(run_cell, arenas), pending)):

@@ -1,6 +1,8 @@
 """`compare` against `assess` and scikit-learn, and what it keeps and survives."""
 
 import json
+import threading
+import time
 
 import numpy as np
 import pandas as pd
@@ -26,6 +28,7 @@ from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeClassifier
 
 from evo import GeneticSearchCV, GeneticSelectorCV, InputError, RunError, assess, compare
+from evo.assessment import progress
 
 WINE = load_wine(return_X_y=True)
 DIABETES = load_diabetes(return_X_y=True, as_frame=True)
@@ -145,6 +148,22 @@ def test_a_failing_cell_is_survived_and_is_alone_tried_again(tmp_path):
     mended = compare(*arguments, checkpoint=tmp_path / "kept")
     assert (tmp_path / "fits").read_text() == "."
     assert mended.scores["score"].tolist() == whole.scores["score"].tolist()
+
+
+@pytest.mark.parametrize("verbose", [0, 1])
+def test_progress_is_followed_without_a_fault_and_shown_only_if_asked(verbose, monkeypatch, capsys):
+    faults = []
+    monkeypatch.setattr(threading, "excepthook", faults.append)
+    monkeypatch.setattr(progress, "INTERVAL", 0.005)
+    monkeypatch.setattr("evo.search.progress.LOG_INTERVAL", 0)
+
+    def slow(model, X, y):
+        time.sleep(0.05)
+        return 1.0
+
+    compare({"nb": GaussianNB()}, {"wine": WINE}, 3, scoring=slow, verbose=verbose)
+    assert faults == []
+    assert ("100%" in capsys.readouterr().err) == bool(verbose)
 
 
 def test_it_is_an_error_if_every_cell_fails():
