@@ -1,6 +1,7 @@
 """From a command's settings to a search."""
 
 import math
+from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
 
@@ -10,8 +11,8 @@ from sklearn.pipeline import Pipeline
 
 from evo import GeneticSearchCV, GeneticSelectorCV, mlp_space
 from evo.assessment import OrderedFolds, ShuffledFolds
-from evo.cli.preprocess import parse_steps, spectrum_columns, spectrum_step
 from evo.cli.search_flags import Toolbox
+from evo.cli.spectra import band_labels, parse_steps, spectrum_columns, spectrum_step
 from evo.data import Dataset, find_columns
 from evo.errors import InputError
 from evo.models import (
@@ -47,6 +48,8 @@ def with_defaults(settings: Settings, dataset: Dataset) -> Settings:
     settings |= {name: settings[name].lower() for name in ("model", "scoring")}
     if not selects:
         settings["members"] = _members(settings["members"], settings["model"])
+    if settings["positive"] is not None and dataset.classes:
+        settings["positive"] = _as_spelt(settings["positive"], dataset.classes)
     if settings["preprocess"] is not None:
         settings["preprocess"] = ",".join(parse_steps(settings["preprocess"]))
     return settings
@@ -63,17 +66,28 @@ def make_search(settings: Settings, dataset: Dataset) -> tuple[Search, Search | 
         step = spectrum_step(parse_steps(settings["preprocess"]), spectrum)
         procedure = Pipeline([("preprocess", step), ("search", search)])
     if selects:
-        width = settings["bands"]
         search.set_params(
             min_features=settings["min_features"],
             max_features=settings["max_features"],
             keep=sorted(kept),
-            feature_groups=np.arange(len(columns)) // width if width else None,
+            feature_groups=_bands(settings, dataset, kept),
             winner=settings["winner"],
         )
     else:
         search.set_params(n_members=settings["members"])
     return search, procedure
+
+
+def _bands(settings: Settings, dataset: Dataset, kept: set[str]) -> np.ndarray | None:
+    """The band of each column, in the order in which the search gets them."""
+    width, columns = settings["bands"], dataset.X.columns
+    if not width:
+        return None
+    if settings.get("first_release"):  # whose bands took in every column
+        return np.arange(len(columns)) // width
+    spectrum = spectrum_columns(dataset.X, kept)
+    seen = [*spectrum, *columns.drop(spectrum)] if settings["preprocess"] else list(columns)
+    return band_labels(seen, spectrum, kept, width)
 
 
 def _search(kind: type[Search], settings: Settings, dataset: Dataset) -> Search:
@@ -105,6 +119,12 @@ def _space(model: Pipeline, settings: Settings, n_rows: int) -> Settings | None:
         return for_last_step(mlp_space(), model)
     space = default_space(model, n_rows)
     return narrowed(space, model, settings["set"]) if settings["set"] else space
+
+
+def _as_spelt(label: str, classes: Iterable[object]) -> str:
+    """A class as the data spells it, if only the letter case or padding differs."""
+    alike = [str(each) for each in classes if str(each).casefold() == label.strip().casefold()]
+    return alike[0] if len(alike) == 1 else label
 
 
 def _members(text: str | int | None, model: str) -> str | int:

@@ -10,6 +10,7 @@ from evo.data.dataset import Dataset
 from evo.data.formats.images import hue_histogram
 from evo.data.load import load_dataset
 from evo.data.new_rows import NewRows, load_features
+from evo.data.scales import name_forms, on_scale
 from evo.data.schema import Schema, stored_schema
 from evo.data.separate_test import append_test_rows
 from evo.data.split_rows import check_test_times, in_split_order, with_exact_copies_tied
@@ -27,6 +28,8 @@ __all__ = [
     "listing",
     "load_dataset",
     "load_features",
+    "name_forms",
+    "on_scale",
     "stored_schema",
     "with_exact_copies_tied",
 ]

@@ -68,6 +68,27 @@ def test_bands_and_tuning(search):
     assert result["n_test_rows"] == 53
 
 
+@pytest.mark.parametrize("steps", [[], ["--preprocess", "snv"]])
+def test_covariates_are_in_no_band_of_the_spectrum(steps, search):
+    if steps:
+        pytest.importorskip("chemotools")
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(60, 14))).add_suffix(" nm")
+    table["target"] = table["4 nm"] + table["7 nm"]
+    table.insert(0, "celsius", rng.normal(size=60))
+    table.insert(1, "variety", rng.choice(["a", "b"], 60))
+    table.to_csv("spectra.csv", index=False)
+    flags = ["--bands", 4, "--keep", "celsius", "--max-features", 5, "--model", "ridge"]
+    result = search("select", "spectra.csv", *flags, *steps)
+    assert set(result["selected"]) == {"celsius", "4 nm", "5 nm", "6 nm", "7 nm"}
+
+
+def test_the_positive_class_is_found_in_any_letter_case(search, wine):
+    wine.assign(target=wine["alcohol"] > 13.5).to_csv("strong.csv", index=False)
+    flags = ["--target", "target", "--model", "ridge", "--positive", "FALSE"]
+    assert str(search("select", "strong.csv", *flags)["positive"]) == "False"
+
+
 def test_pls_fits_subsets_of_any_size_and_reports_the_components_it_used(search):
     result = search("select", "diabetes", "--model", "pls", "--tune", "--max-features", 1)
     assert result["warnings"] == []

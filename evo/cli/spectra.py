@@ -1,20 +1,20 @@
-"""``--preprocess``: steps on the whole spectrum, before any of it is chosen."""
+"""``--preprocess`` and ``--bands``: steps on a whole spectrum, and the runs chosen from it."""
 
 from importlib.util import find_spec
 
+import numpy as np
 import pandas as pd
 from sklearn.base import TransformerMixin
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 
+from evo.data import name_forms, on_scale
 from evo.errors import InputError
 
 STEPS = ("snv", "msc", "d1", "d2")
 WINDOW = 11  # points of the parabola that a Savitzky-Golay derivative fits
 SHORTEST_SPECTRUM = 10
-# 900 nm, 1650.5cm-1, nm_900: names of one form differ only in this number.
-POSITION = r"\d+(?:[.,]\d+)?"
 
 
 def parse_steps(text: str) -> list[str]:
@@ -28,19 +28,26 @@ def parse_steps(text: str) -> list[str]:
 def spectrum_columns(X: pd.DataFrame, kept: set[str]) -> list[str]:
     """The numeric features that are named along one scale, or else all that are not kept."""
     numeric = X.select_dtypes("number").columns
-    forms = pd.Series(numeric.str.replace(POSITION, "0", n=1, regex=True))
-    on_scale = numeric[forms.isin(forms.mode()[:1])]
-    spectrum = on_scale if len(on_scale) > len(numeric) / 2 else numeric[~numeric.isin(kept)]
+    scale = on_scale(numeric)
+    return numeric[scale if scale.any() else ~numeric.isin(kept)].tolist()
+
+
+def band_labels(columns: list[str], spectrum: list[str], kept: set[str], width: int) -> np.ndarray:
+    """Each column's band. Beside the spectrum, only unkept columns of one form share a band."""
+    names = pd.Series(columns)
+    series = name_forms(columns).mask(names.isin(kept), names)
+    series[names.isin(spectrum)] = ""
+    bands = series.groupby(series).cumcount() // width
+    return names.groupby([series, bands], sort=False).ngroup().to_numpy()
+
+
+def spectrum_step(names: list[str], spectrum: list[str]) -> ColumnTransformer:
+    """Apply the named steps to the spectrum. Other features follow it unchanged."""
     if len(spectrum) < SHORTEST_SPECTRUM:
         raise InputError(
             f"--preprocess needs a spectrum of {SHORTEST_SPECTRUM} or more numeric features, "
             f"but there are {len(spectrum)}."
         )
-    return spectrum.tolist()
-
-
-def spectrum_step(names: list[str], spectrum: list[str]) -> ColumnTransformer:
-    """Apply the named steps to the spectrum. Other features follow it unchanged."""
     if not find_spec("chemotools"):
         raise InputError("--preprocess needs chemotools: pip install 'evo-search[spectra]'")
     steps = [_step(name, len(spectrum)) for name in names]
