@@ -29,8 +29,8 @@ from evo.space import Candidate, Dimension, ParamSpace
 
 MOST_ROWS, N_FOLDS, N_CANDIDATES = 1500, 3, GeneticSearchCV.default_evaluations
 TUNED_ON, UNTOUCHED = ["phoneme", "spambase", "kin8nm", "cpu_act"], ["vehicle", "concrete"]
+SIX = TUNED_ON + UNTOUCHED
 SMALL = ["iris", "wine", "breast_cancer"]
-TIMED = ["breast_cancer", "vehicle", "kin8nm"]
 QUANTITIES = {"kin8nm", "cpu_act", "concrete"}
 RATIOS = [
     ("winner", "random search"),
@@ -158,7 +158,7 @@ def settings(trial: optuna.trial.BaseTrial, space: dict[str, Dimension]) -> dict
 def quality(folder: Path, out: Path, seeds: range) -> None:
     """Publish the errors of all methods."""
     runs: dict[str, dict[str, list[Result]]] = {}  # by data set and method, one for each seed
-    for name in TUNED_ON + UNTOUCHED + SMALL:
+    for name in SIX + SMALL:
         for seed in seeds:
             results = Trial(folder, name, seed).compare(with_rivals=name not in SMALL)
             print(name, seed, results, flush=True)
@@ -172,15 +172,14 @@ def quality(folder: Path, out: Path, seeds: range) -> None:
         by_seed = np.log(errors(names, first) / errors(names, second)).mean(axis=0)
         return f"{np.exp(by_seed.mean()):.3f} ± {np.exp(by_seed.mean()) * sem(by_seed):.3f}"
 
-    six = TUNED_ON + UNTOUCHED
-    methods = list(runs[six[0]])
-    parts = {name: [name] for name in six} | {"**untouched two**": UNTOUCHED, "**all six**": six}
+    methods = list(runs[SIX[0]])
+    parts = {name: [name] for name in SIX} | {"**untouched two**": UNTOUCHED, "**all six**": SIX}
     ratios = [[label, *(ratio(names, *pair) for pair in RATIOS)] for label, names in parts.items()]
     means = [
         [name, *(f"{errors([name], m).mean():.4g}" if m in runs[name] else "" for m in methods)]
         for name in runs
     ]
-    seconds = [gmean([r.seconds for name in six for r in runs[name][m]]) for m in methods]
+    seconds = [gmean([r.seconds for name in SIX for r in runs[name][m]]) for m in methods]
     means.append(["CPU s, six sets", *("" if np.isnan(s) else f"{s:.1f}" for s in seconds)])
     protocol.publish(
         out,
@@ -198,20 +197,22 @@ def quality(folder: Path, out: Path, seeds: range) -> None:
 
 def speed(folder: Path, out: Path, seeds: range) -> None:
     """Publish the CPU time of evo's search and of Optuna with scikit-learn."""
-    rows, ratios = [], []
-    for name in TIMED:
+    rows, ratios = [], {}
+    for name in [*SIX, "breast_cancer"]:
         for seed in seeds:
             trial = Trial(folder, name, seed)
             ours, peer = trial.fit(trial.search), trial.tpe(trial.plain_score)
-            ratios.append(peer.seconds / ours.seconds)
+            ratios[name, seed] = peer.seconds / ours.seconds
             cells = [f"{each.seconds:.1f} s, {each.error:.3f}" for each in (ours, peer)]
-            rows.append([name, seed, *cells, f"{ratios[-1]:.1f}"])
+            rows.append([name, seed, *cells, f"{ratios[name, seed]:.1f}"])
+    on_six = gmean([ratio for (name, _), ratio in ratios.items() if name in SIX])
     protocol.publish(
         out,
         "speed_mlp",
         "Speed of the MLP search",
-        f"evo is {gmean(ratios):.1f} times faster than Optuna's TPE over `cross_val_score` "
-        f"(geometric mean; at least {min(ratios):.1f}), with the same space, {N_CANDIDATES} "
+        f"evo is {on_six:.1f} times faster than Optuna's TPE over `cross_val_score` on the first "
+        f"six sets, and {gmean(list(ratios.values())):.1f} times on all seven (geometric means). "
+        f"Both have the same space, {N_CANDIDATES} "
         f"candidates and {N_FOLDS} folds. Each cell has the CPU time of the search and the final "
         "fit, and the winner's error rate or RMSE on unseen rows.",
         protocol.table(["data", "seed", "evo", "Optuna", "ratio"], rows),
