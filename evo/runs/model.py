@@ -41,7 +41,7 @@ TRUSTED = [
 def saved_model(result: Assessment, X: pd.DataFrame) -> Pipeline:
     """The final model, behind a step that takes its columns of `X`, the features, by name."""
     support = getattr(result.final_search, "support_", slice(None))
-    is_named = hasattr(result.data.X, "columns")
+    is_named = _goes_by_name(result.data.X, X)
     if result.steps:  # which need all the columns
         positions = np.arange(result.seen.X.shape[1])[support].tolist()
         chosen = _taking(positions, result.seen.X, hasattr(result.seen.X, "columns"))
@@ -50,6 +50,13 @@ def saved_model(result: Assessment, X: pd.DataFrame) -> Pipeline:
         names = X.columns[support].tolist()
         chosen, before = _taking(names, X[names], is_named), []
     return Pipeline([*before, ("columns", chosen), ("model", result.model)])
+
+
+def _goes_by_name(given: ArrayLike, X: pd.DataFrame) -> bool:
+    """Whether a model fitted on `given` wants a table. Numbered labels of numbers are no names."""
+    labels = getattr(given, "columns", None)
+    has_text = any(dtype.kind != "f" for dtype in X.dtypes)
+    return labels is not None and (has_text or all(isinstance(label, str) for label in labels))
 
 
 def _taking(columns: list[str] | list[int], X: ArrayLike, as_frame: bool) -> ColumnTransformer:

@@ -78,7 +78,7 @@ def _features(X: object) -> pd.DataFrame:
     else:
         sample = sparse.csr_array(X)[:5].toarray() if sparse.issparse(X) else np.asarray(X)
         table = pd.DataFrame(sample, copy=False).infer_objects()
-    table = table.set_axis(column_names(X), axis=1)
+    table = table.set_axis([str(name) for name in column_names(X)], axis=1)
     text = table.select_dtypes(exclude=["number", "bool"])
     written = text.astype(str).astype(object).where(text.notna(), np.nan)
     return table.drop(columns=text.columns).astype(float).join(written)[table.columns]

@@ -52,8 +52,10 @@ def test_a_script_gets_the_commands_folder(tmp_path):
         (SELECTOR, sparse.csr_array(NUMBERS), CLASSES == "up"),
         (make_pipeline(Normalizer(), SELECTOR), NUMBERS, QUANTITY),
         (TUNER, NUMBERS, QUANTITY),
+        (SELECTOR, pd.DataFrame(NUMBERS, columns=[900, 2, 1, 0]), QUANTITY),
+        (SELECTOR, TABLE.set_axis([4, 3, 2, 1, 0], axis=1), CLASSES),
     ],
-    ids=["table", "sparse", "pipeline", "tuner"],
+    ids=["table", "sparse", "pipeline", "tuner", "numbered", "numbered with text"],
 )
 def test_predict_applies_a_scripts_folder(search, X, y, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(figures, "draw_run", lambda result: {})
@@ -63,8 +65,8 @@ def test_predict_applies_a_scripts_folder(search, X, y, tmp_path, monkeypatch, c
     for _ in range(2):
         write_report(result, tmp_path / "run")
     assert (tmp_path / "run/earlier/summary.json").exists()
-    new = TABLE if X is TABLE else pd.DataFrame(NUMBERS).add_prefix("x")
+    new = X if isinstance(X, pd.DataFrame) else pd.DataFrame(NUMBERS).add_prefix("x")
     new.iloc[:, ::-1].to_csv(tmp_path / "new.csv", index=False)
-    assert run("predict", tmp_path / "run", tmp_path / "new.csv", "--json") == 0
+    assert run("predict", tmp_path / "run", tmp_path / "new.csv", "--header", "--json") == 0
     predicted = json.loads(capsys.readouterr().out)["predicted"]
     assert predicted == pytest.approx(result.search.predict(X).tolist())
