@@ -31,6 +31,9 @@ Search = GeneticSelectorCV | GeneticSearchCV
 Settings = dict[str, Any]
 PASSED_ON = ("scoring", "population_size", "racing", "fast", *BUDGETS)
 OF_PROBABILITIES = ("log_loss", "brier", "_ov")  # in the names of scorers
+OF_CLASSES = ("accuracy", "auc", "f1", "precision", "recall", "matthews", *OF_PROBABILITIES)
+FOR_MORE_CLASSES = {name: f"{name}_macro" for name in ("f1", "precision", "recall", "jaccard")}
+FOR_MORE_CLASSES["roc_auc"] = "roc_auc_ovr"
 
 
 def with_defaults(settings: Settings, dataset: Dataset) -> Settings:
@@ -163,5 +166,9 @@ def _check_scorer(name: str, dataset: Dataset) -> None:
         raise InputError(f"--scoring: there is no scorer '{name}'. {hint}")
     if dataset.classes and (name == "r2" or name.endswith(("_error", "_variance", "_deviance"))):
         raise InputError(f"--scoring '{name}' is for quantities, but the target has classes.")
-    if name in ("f1", "precision", "recall", "jaccard") and len(dataset.classes or ()) > 2:
-        raise InputError(f"--scoring {name} is for two classes. Use {name}_macro.")
+    if not dataset.classes and any(part in name for part in OF_CLASSES):
+        raise InputError(
+            f"--scoring '{name}' is for classes, but the target is a quantity (--task)."
+        )
+    if name in FOR_MORE_CLASSES and len(dataset.classes or ()) > 2:
+        raise InputError(f"--scoring {name} is for two classes. Use {FOR_MORE_CLASSES[name]}.")

@@ -241,6 +241,8 @@ def test_the_same_command_resumes_and_another_is_refused(search, evo, monkeypatc
         (["--scoring", "r2"], "'r2'"),
         (["--scoring", "neg_log_loss", "--model", "svc"], "predict_proba"),
         (["--scoring", "f1"], "f1_macro"),
+        (["--scoring", "roc_auc"], "roc_auc_ovr"),
+        (["--scoring", "neg_log_loss", "--task", "regression"], "is for classes"),
         (["--model", "svm9"], "svc"),
         (["--model", "svc", "--set", "C=1"], "needs --tune"),
         (["--preprocess", "snv,d3"], "no step 'd3'"),
