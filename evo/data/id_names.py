@@ -40,6 +40,11 @@ def is_named(name: str) -> bool:
     return may_identify(name) and not CATEGORY_NAME.search(words(name))
 
 
+def counts_specimens(name: str) -> bool:
+    """Whether a name may be a running number's, unlike "patient" or "sample id"."""
+    return bool(re.fullmatch(r"(sample|specimen) ?(no|nr|num|number)", words(name)))
+
+
 def numbers_replicates(texts: pd.Series, pattern: str, found: pd.Series) -> bool:
     """Whether the rest of each text counts again within each stem, as in S01_1 and S02_1."""
     if pattern == LAST_PART:  # apples/1.jpg and pears/1.jpg have nothing in common

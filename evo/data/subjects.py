@@ -9,7 +9,13 @@ import pandas as pd
 
 from evo.data.cells import Cells
 from evo.data.groups import FEWEST_GROUPS, enough_to_split, first_rows, stems
-from evo.data.id_names import STEM_PATTERNS, is_named, names_subjects, numbers_replicates
+from evo.data.id_names import (
+    STEM_PATTERNS,
+    counts_specimens,
+    is_named,
+    names_subjects,
+    numbers_replicates,
+)
 from evo.data.likeness import Likeness, Profiles
 from evo.errors import InputError
 
@@ -62,6 +68,8 @@ def find_subjects(
             continue
         column = column.iloc[rows] if len(rows) < len(column) else column
         if column.dtype.kind in "iuf" and not (is_named(name) or profiles.may_be_alike(column)):
+            continue
+        if counts_specimens(name) and _starts_again_in_each_class(column, classes):
             continue
         for pattern, values in _repeating(column):
             codes = _codes(values)
@@ -120,6 +128,15 @@ def _repeating(column: pd.Series) -> Iterator[tuple[str | None, pd.Series]]:
         found = pd.Series(stems(screened, pattern))
         if found.notna().mean() > 0.9 and 1 < found.nunique() <= 0.75 * len(screened):
             yield pattern, pd.Series(stems(column.astype(str).to_numpy(object), pattern))
+
+
+def _starts_again_in_each_class(column: pd.Series, classes: np.ndarray | None) -> bool:
+    """Whether each class numbers its own rows 1, 2, 3, ... Pairs would make the classes as long."""
+    if classes is None or column.dtype.kind not in "iuf":
+        return False
+    by_class = column.groupby(classes)
+    sizes = by_class.size()
+    return bool((column == by_class.rank(method="first")).all() and not sizes.duplicated().any())
 
 
 def _codes(values: pd.Series) -> np.ndarray:

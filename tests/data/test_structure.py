@@ -43,6 +43,18 @@ def test_a_subjects_name_is_enough(name, read):
         assert same_groups(dataset.groups, WHO)
 
 
+@pytest.mark.parametrize(
+    ("name", "sizes", "grouped"),
+    [("Sample No", (35, 25), False), ("Sample No", (30, 30), True), ("patient", (35, 25), True)],
+)
+def test_a_count_within_each_class_is_no_subject_but_a_pair_is(name, sizes, grouped, read):
+    numbers = np.concatenate([np.arange(1, size + 1) for size in sizes])
+    table = table_of(noise()).assign(target=np.repeat(["a", "b"], sizes), **{name: numbers})
+    dataset = read(table.sample(frac=1, random_state=0))
+    assert name not in dataset.X
+    assert (dataset.groups is not None) == grouped
+
+
 @pytest.mark.parametrize("form", ["S{}_{}", "a_b_S{}-take{}.wav", "M{}r{}"])
 def test_a_stem_is_enough(form, read):
     names = [form.format(who, row % 4) for row, who in enumerate(WHO)]
