@@ -1,7 +1,4 @@
-"""Time `load_dataset` against `pandas.read_csv` on CSV files of 200,000 rows and 50 columns.
-
-python scripts/benchmark_reading.py
-"""
+"""Time `load_dataset` against `pandas.read_csv` on CSV files of 200,000 rows and 50 columns."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -10,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+import protocol
 
 from evo import load_dataset
 
@@ -37,14 +35,23 @@ def best_times(read: Callable[[Path], object], path: Path) -> np.ndarray:
 
 
 def main() -> None:
-    print("| table | read_csv, s | load_dataset, s | ratio | ratio of CPU time |")
-    print("|---|---|---|---|---|")
+    arguments, rows = protocol.parser(__doc__, data=False).parse_args(), []
     with TemporaryDirectory() as folder:
         for name, table in tables():
             table.to_csv(path := Path(folder, "table.csv"), index=False)
             peer, own = best_times(pd.read_csv, path), best_times(load_dataset, path)
             wall, cpu = own / peer
-            print(f"| {name} | {peer[0]:.2f} | {own[0]:.2f} | {wall:.1f} | {cpu:.1f} |")
+            rows.append([name, f"{peer[0]:.2f}", f"{own[0]:.2f}", f"{wall:.1f}", f"{cpu:.1f}"])
+    header = ["table", "read_csv, s", "load_dataset, s", "ratio", "ratio of CPU time"]
+    protocol.publish(
+        arguments.out,
+        "reading",
+        "Reading a CSV file",
+        f"{N_ROWS:,} rows and {N_FEATURES + 1} columns; the best of {N_REPEATS} times. "
+        "`load_dataset` also looks for subjects, copies and time order.",
+        protocol.table(header, rows),
+        peers=("pandas",),
+    )
 
 
 if __name__ == "__main__":

@@ -39,7 +39,8 @@ class Method:
     valley: float = 1.25  # noises by which a dip in the scores parts two ranges of sizes
     lean_rows: int = 500  # with so many rows, a size's say is divided by the size
     most_lean: float = 2.0  # the highest power of the size that it is divided by
-    tuned_lean: float = 0.2  # added to that power where the start chooses settings too
+    fixed_lean: float = 0.0  # added to that power, unless the start chooses settings too
+    tuned_lean: float = 0.2  # and where it does
     rank_jitter: float = 0.5  # the standard deviation of a first individual's log ranks
     size_jitter: float = 0.4  # and of its log size
 

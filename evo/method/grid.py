@@ -51,8 +51,8 @@ class Grid:
         # point. Where even the largest subset is small, there is little to gain by that.
         lean = min((n_rows / method.lean_rows) ** 2, method.most_lean)
         lean -= min(method.small_subset / sizes[-1], method.most_room_lean)
-        if len(self._kind_of) > 1:  # with the right settings, useless features cost little
-            lean += method.tuned_lean
+        # Tuned settings hide what useless features cost, and fixed ones flatter small subsets.
+        lean += method.tuned_lean if len(self._kind_of) > 1 else method.fixed_lean
         ranking, say = self._best_kind(self._say(self._merits) * sizes[:, None] ** -lean)
         curve = np.where(say.any(axis=0), self.means[ranking], -np.inf).max(axis=1)
         hill = _best_hill(curve, say.sum(axis=1), method.valley * self.noise)
