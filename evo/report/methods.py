@@ -74,8 +74,10 @@ def _constraints(summary: Summary, result: Assessment) -> Iterator[str]:
     if rules:
         yield f"Subsets {'had ' * rules[0].startswith('at ')}{', and '.join(rules)}."
     if masks.n_bits < masks.n_features:
-        width = int(masks.widths[0])
-        if np.array_equal(masks.bit_of, np.arange(masks.n_features) // width):
+        width = int(masks.widths.max())
+        bands = masks.widths[masks.widths > 1]  # covariates stand alone
+        adjacent = np.count_nonzero(np.diff(masks.bit_of)) == masks.n_bits - 1
+        if adjacent and (bands[:-1] == width).all():
             yield f"Features were chosen in bands of {width} adjacent ones."
         else:
             yield f"Features were chosen in {counted(masks.n_bits, 'fixed group')}."

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from evo.assessment import Assessment
+from evo.data import on_scale
 from evo.objective.data import take
 
 _NUMBERED = re.compile(r"(\D*?)(\d+(?:\.\d+)?)(\D*(?:-1)?)")  # hue_12, 900 nm, 1650.5cm-1
@@ -27,16 +28,27 @@ def feature_axis(names: np.ndarray) -> tuple[np.ndarray, str | None]:
     return np.arange(len(names)), None
 
 
+def long_scale(names: np.ndarray) -> np.ndarray:
+    """Which features lie along a scale that is too long to list. Covariates beside it do not."""
+    scale = on_scale(names)
+    return scale & (scale.sum() > LONGEST_LIST and feature_axis(names[scale])[1] is not None)
+
+
+def spectrum_positions(names: np.ndarray) -> np.ndarray:
+    """The features on a scale, or else all."""
+    scale = on_scale(names)
+    return np.flatnonzero(scale) if scale.any() else np.arange(len(names))
+
+
 def chosen_runs(names: np.ndarray, support: np.ndarray) -> list[tuple[str, np.ndarray]]:
     """The chosen features as (text, positions). Neighbours on a scale become "first to last"."""
-    on_scale = len(names) > LONGEST_LIST and feature_axis(names)[1] is not None
-    runs: list[tuple[str, np.ndarray]] = []
-    for run in neighbours(support):
-        if on_scale and len(run) >= SHORTEST_RUN:
-            runs.append((f"{names[run[0]]} to {names[run[-1]]}", run))
-        else:
-            runs += [(str(names[one[0]]), one) for one in run[:, None]]
-    return runs
+    in_runs = [run for run in neighbours(support & long_scale(names)) if len(run) >= SHORTEST_RUN]
+    runs = [(f"{names[run[0]]} to {names[run[-1]]}", run) for run in in_runs]
+    alone = support.copy()
+    for run in in_runs:
+        alone[run] = False
+    runs += [(str(names[one[0]]), one) for one in np.argwhere(alone)]
+    return sorted(runs, key=lambda run: run[1][0])
 
 
 def neighbours(support: np.ndarray) -> list[np.ndarray]:
@@ -46,12 +58,17 @@ def neighbours(support: np.ndarray) -> list[np.ndarray]:
 
 
 def spectra(result: Assessment, preprocessed: bool = False) -> pd.DataFrame | None:
-    """Evenly spaced rows of a table of numbers; as given, unless steps changed its width."""
+    """Evenly spaced rows of the spectrum's columns; as given, unless steps changed the width."""
     given, seen = result.data.X, result.seen.X
     X = seen if preprocessed or getattr(given, "shape", None) != seen.shape else given
     X = take(X, np.unique(np.linspace(0, X.shape[0] - 1, MOST_ROWS).astype(int)))
+    names = np.asarray(result.feature_names)
+    positions = spectrum_positions(names)
+    if isinstance(X, pd.DataFrame) and set(names) <= set(X.columns):  # steps may move covariates
+        X = X[names]
     try:
-        return pd.DataFrame(X.toarray() if sparse.issparse(X) else np.asarray(X, float))
+        values = X.toarray() if sparse.issparse(X) else np.asarray(X)
+        return pd.DataFrame(values[:, positions].astype(float))
     except (TypeError, ValueError):
         return None
 
@@ -59,7 +76,7 @@ def spectra(result: Assessment, preprocessed: bool = False) -> pd.DataFrame | No
 def is_spectrum(result: Assessment) -> bool:
     """Whether the features lie along a scale and change smoothly, unlike numbered genes."""
     names = result.feature_names
-    if names is None or len(names) <= LONGEST_LIST or feature_axis(names)[1] is None:
+    if names is None or not long_scale(names).any():
         return False
     if (values := spectra(result)) is None:
         return False

@@ -7,6 +7,7 @@ import pytest
 from matplotlib.figure import Figure
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.neighbors import KNeighborsClassifier
@@ -127,6 +128,26 @@ def test_the_size_curve_and_the_importances_are_drawn_as_they_are(result):
     tested = result.importances.query("frequency > 0")
     assert [tick.get_text() for tick in ax.get_yticklabels()] == list(tested["feature"])
     assert list(ax.lines[1].get_xdata()) == list(tested["importance"])
+
+
+def test_covariates_do_not_hide_a_spectrum(ax):
+    rng = np.random.default_rng(0)
+    spectrum = pd.DataFrame(rng.normal(size=(40, 60)).cumsum(axis=1)).add_suffix(" nm")
+    X = pd.DataFrame({"celsius": rng.normal(size=40), "variety": ["a", "b"] * 20}).join(spectrum)
+    step = make_column_transformer(
+        (StandardScaler(), spectrum.columns),
+        remainder="passthrough",
+        verbose_feature_names_out=False,
+    ).set_output(transform="pandas")
+    bands = {"feature_groups": [*np.arange(60) // 10, 6, 7], "max_features": 11}
+    search = GeneticSelectorCV(None, {}, keep=["celsius"], cv=2, **bands)
+    y = X["29 nm"] - X["20 nm"]
+    result = assess(make_pipeline(step, search), X, y, cv=2, refit=True, baselines=False)
+    assert is_spectrum(result)
+    plots.plot_spectrum(result, ax)
+    assert list(ax.lines[0].get_ydata()) == pytest.approx(list(spectrum.mean()))
+    assert [(band.get_x(), band.get_width()) for band in ax.patches] == [(19.5, 10)]
+    assert set(ranked_features(result)["feature"]) == {"20 nm to 29 nm", "celsius"}
 
 
 def test_chosen_bands_lie_over_the_mean_spectrum(ax):

@@ -10,7 +10,7 @@ from matplotlib.ticker import PercentFormatter
 from evo.assessment import Assessment
 from evo.errors import InputError
 from evo.report.ranking import ranked_features
-from evo.report.spectra import feature_axis, neighbours, spectra
+from evo.report.spectra import feature_axis, neighbours, spectra, spectrum_positions
 from evo.report.style import BLUE, GREY, ORANGE, label, legend_above, literal, prepare
 
 MOST_BARS, MOST_RANKED = 30, 20
@@ -74,16 +74,17 @@ def plot_spectrum(
     >>> plot_spectrum(result).get_ylabel()
     'Signal'
     """
-    values = spectra(result, preprocessed)
+    values = None if result.feature_names is None else spectra(result, preprocessed)
     if values is None or result.frequency is None or result.feature_names is None:
         raise InputError("A spectrum needs the assessment of a selector, on a table of numbers.")
-    ax, (places, title) = prepare(ax), feature_axis(result.feature_names[: values.shape[1]])
+    positions = spectrum_positions(result.feature_names)
+    ax, (places, title) = prepare(ax), feature_axis(result.feature_names[positions])
     mean, spread = values.mean().to_numpy(), values.std().to_numpy()
     ax.plot(places, mean, color="black", linewidth=0.9, label="Mean")
     ax.fill_between(places, mean - spread, mean + spread, color="#BBBBBB", lw=0, label="± 1 SD")
     chosen = result.frequency > 0.5 if result.final_support is None else result.final_support
     half = np.gradient(places) / 2 if len(places) > 1 else np.full(1, 0.5)
-    for number, run in enumerate(neighbours(chosen[: len(places)])):
+    for number, run in enumerate(neighbours(chosen[positions])):
         edges = places[run[0]] - half[run[0]], places[run[-1]] + half[run[-1]]
         text = None if number else "Chosen"
         ax.axvspan(*edges, color=ORANGE, alpha=0.25, linewidth=0, zorder=0, label=text)
