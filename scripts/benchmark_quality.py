@@ -23,7 +23,7 @@ KINDS = {
 SETS = {kind: names.split() for kind, names in KINDS.items()}
 SCORINGS = {"classes": "accuracy", "radiomics": "roc_auc", "quantities": "r2"}
 SCORING_OF = {name: SCORINGS[kind] for kind, names in SETS.items() for name in names}
-# No default was tried on these.
+# No constant was fitted to these.
 UNTOUCHED = "colon warpAR10P arcene GLIOMA Sonar musk WORC-GIST Song2020 diabetes kin8nm"
 LIMIT = 10
 Methods = dict[str, object]

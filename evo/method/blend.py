@@ -17,11 +17,12 @@ def blend(operators: MaskOperators, population: Sequence[Individual]) -> tuple[I
     votes = np.array([space.parts(voter)[0].bits for voter in voters])
 
     trust = _trust(operators, top)
-    weight = max(trust, method.least_vote)
-    merit = weight * votes.mean(axis=0) + (1 - weight) / (1 + operators.ranks**2)
-    # Dropping features is the surest way to fit the folds' noise, so it needs more trust.
+    weight = trust**2  # picking among features overfits more than picking among settings
+    is_cramped = prior.size == masks.max_features < masks.n_features  # then swaps have much to gain
+    vote_weight = max(weight, method.least_vote) if is_cramped else weight
+    merit = vote_weight * votes.mean(axis=0) + (1 - vote_weight) / (1 + operators.ranks**2)
     evolved_size = np.median([masks.size(vote) for vote in votes])
-    size = round(prior.size * (evolved_size / prior.size) ** trust**2)
+    size = round(prior.size * (evolved_size / prior.size) ** weight)
     bits = masks.top(np.argsort(-merit, kind="stable"), size) & ~prior.constant
 
     alleles, margin = space.parts(leader)[1], method.clear_gain

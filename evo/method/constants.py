@@ -27,20 +27,22 @@ class Method:
     start_test_rows: int = 1000  # once the folds tried hold so many, the rest add little
     start_folds: int = 20
     start_max_size: int = 1024  # the search may grow a subset beyond it
+    start_racing_rows: int = 90  # that must be tested before any cell is dropped
     start_survival: float = 0.65  # the share of its cells that go on after each fold
     start_fewest_cells: int = 20  # that always go on
     noise_rows: float = 3  # for classes, the noise is at least so many rows' worth
     most_noise_floor: float = 0.01  # or this, if it is less
-    choice_price: float = 0.5  # noises by which another kind of model must lead the first
+    choice_price: float = 0.75  # noises by which another kind of model must lead the first
     tolerance: float = 1.0  # paired noises that dropping features may cost
     small_subset: int = 30  # under a limit of so many features, say is multiplied by the size
+    near_limit: float = 0.75  # a start of this share of max_features takes all of it
     most_room_lean: float = 3.0  # the highest power of the size that it is multiplied by
     temperature: float = 1.0  # a cell's say falls by e for a gap of so many times the noise
     valley: float = 1.25  # noises by which a dip in the scores parts two ranges of sizes
     lean_rows: int = 500  # with so many rows, a size's say is divided by the size
     most_lean: float = 2.0  # the highest power of the size that it is divided by
-    fixed_lean: float = 0.0  # added to that power, unless the start chooses settings too
-    tuned_lean: float = 0.2  # and where it does
+    fixed_lean: float = -0.2  # added to that power, unless the start chooses settings too
+    tuned_lean: float = 0.35  # and where it does
     rank_jitter: float = 0.5  # the standard deviation of a first individual's log ranks
     size_jitter: float = 0.4  # and of its log size
 
@@ -56,7 +58,7 @@ class Method:
     front_share: float = 0.35  # of the children, bred from the best subsets of those sizes
 
     # The final choice
-    least_vote: float = 0.5  # the vote's least weight in ordering the features
+    least_vote: float = 0.5  # the vote's least weight where the start has reached max_features
     even_rows: int = 250  # with so many rows, the search is trusted as much as the start
     clear_gain: float = 4  # noises of fitness, which overfitting hardly explains
     n_finalists: int = 5

@@ -101,7 +101,9 @@ class Start:
             alleles = settings[choice.settings] if len(settings) > 1 else ()
             return Subset(self.orders[choice.ranking], choice.size, alleles)
 
-        best = subset(grid.choose(len(self.rows)))
+        best, limit = subset(grid.choose(len(self.rows))), self.masks.max_features
+        if self.method.near_limit * limit <= best.size and limit < self.masks.n_features:
+            best = best._replace(size=limit)  # a mean of sizes under a limit never reaches it
         smaller = [
             subset(grid.at_size(size)) for size in self.method.front_sizes if size < best.size
         ]
@@ -142,7 +144,9 @@ class Start:
             merits[number][alive] = [
                 _merit(each, len(settings) > 1) for each in self.runner.probe(trials)
             ]
-            alive = _survivors(np.where(alive, cell_means(merits[: number + 1]), -np.inf), method)
+            if n_tested[number] >= method.start_racing_rows:
+                means = np.where(alive, cell_means(merits[: number + 1]), -np.inf)
+                alive = _survivors(means, method)
         return merits
 
 

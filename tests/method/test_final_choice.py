@@ -12,9 +12,12 @@ N_FEATURES, NOISE = 40, 0.01
 START, EVOLVED = list(range(8)), [0, 1, 20, 21]
 
 
-def final_choice(n_rows, gain, constant=()):
+def final_choice(n_rows, gain, constant=(), max_features=None):
     """The search began with START and the first setting, and ended with EVOLVED and the second."""
-    space = Space(MaskSpace(np.arange(N_FEATURES)), ParamSpace({"kind": Categorical(["a", "b"])}))
+    space = Space(
+        MaskSpace(np.arange(N_FEATURES), 1, max_features),
+        ParamSpace({"kind": Categorical(["a", "b"])}),
+    )
     known = vars(Problem(space, np.random.default_rng(0), 10))
     problem = FeatureProblem(**known, folds=[], runner=None)
     order = np.arange(N_FEATURES)
@@ -30,7 +33,12 @@ def final_choice(n_rows, gain, constant=()):
 
 def test_few_rows_keep_the_starts_size_and_settings():
     columns, alleles, _ = final_choice(n_rows=50, gain=NOISE)
-    assert (len(columns), alleles) == (len(START), (0,))
+    assert (columns, alleles) == (START, (0,))
+
+
+def test_the_vote_counts_on_few_rows_too_if_the_limit_cramps_the_start():
+    columns, _, _ = final_choice(n_rows=50, gain=NOISE, max_features=len(START))
+    assert len(columns) == len(START)
     assert set(EVOLVED) < set(columns)
 
 
