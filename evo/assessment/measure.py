@@ -18,6 +18,9 @@ from evo.objective.quiet import quiet
 from evo.objective.scoring import OWN_SCORES, call_scorer, needs_only_predictions
 
 OF_ONE_CLASS = ("f1", "precision", "recall", "jaccard", "average_precision")
+BRIER_SCORES = ("neg_brier_score", "d2_brier_score")  # which must be told a class that is text
+LIKELIHOOD_RATIOS = ("positive_likelihood_ratio", "neg_negative_likelihood_ratio")
+NEED_POSITIVE = (*OF_ONE_CLASS, *BRIER_SCORES, *LIKELIHOOD_RATIOS)
 UNNAMED = "score"
 _DEVIANCE_POWERS = {PoissonRegressor: 1, GammaRegressor: 2}
 
@@ -80,7 +83,7 @@ def make_measure(
         raise InputError(f"sensitivity is a share between 0 and 1, not {sensitivity!r}.")
     positive = positive_class(data.y, positive) if two_classes else None
     name, scoring = _own_scoring(estimator) if scoring is None else _named(scoring)
-    if name in OF_ONE_CLASS and two_classes and positive != 1:
+    if name in NEED_POSITIVE and two_classes and positive != 1:
         scoring = _for_class(name, positive)
     scorer = metrics.check_scoring(estimator, scoring)
     return Measure(name, scoring, scorer, is_classifier(estimator), positive, sensitivity)
@@ -140,7 +143,29 @@ class _Borrowed:
 
 
 def _for_class(name: str, positive: Any) -> Any:
+    sign = {"greater_is_better": not name.startswith("neg_")}
+    if name in BRIER_SCORES:
+        brier = metrics.d2_brier_score if name.startswith("d2") else metrics.brier_score_loss
+        return metrics.make_scorer(
+            brier, response_method="predict_proba", pos_label=positive, **sign
+        )
+    if name in LIKELIHOOD_RATIOS:
+        which = LIKELIHOOD_RATIOS.index(name)
+        return metrics.make_scorer(_likelihood_ratio, which=which, pos_label=positive, **sign)
     ranks = name == "average_precision"
     response = ("decision_function", "predict_proba") if ranks else "predict"
     metric = getattr(metrics, f"{name}_score")
     return metrics.make_scorer(metric, response_method=response, pos_label=positive)
+
+
+def _likelihood_ratio(
+    y: np.ndarray,
+    predicted: np.ndarray,
+    which: int,
+    pos_label: Any,
+    sample_weight: np.ndarray | None = None,
+) -> float:
+    actual, called = np.asarray(y) == pos_label, np.asarray(predicted) == pos_label
+    return metrics.class_likelihood_ratios(
+        actual, called, labels=[False, True], sample_weight=sample_weight, replace_undefined_by=1.0
+    )[which]

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags, indexable
 
-from evo.assessment.measure import OF_ONE_CLASS, Measure, make_measure
+from evo.assessment.measure import NEED_POSITIVE, Measure, make_measure
 from evo.assessment.outer import OuterSplit, find_ties, listed_splits, tied_splits
 from evo.assessment.parts import column_names, part, stack
 from evo.assessment.splits import Split, restrict
@@ -127,7 +127,7 @@ def make_procedure(
     measure = make_measure(estimator, search.main_scoring(), data, positive, sensitivity)
     search = copy.copy(search).set_params(estimator=estimator, param_space=space)
     search.set_params(refit=search.refit or True)
-    if measure.name in OF_ONE_CLASS and measure.positive not in (None, 1):
+    if measure.name in NEED_POSITIVE and measure.positive not in (None, 1):
         search.set_params(scoring=measure.scoring, refit=True)
     if listed_inner := listed_splits(search.cv, data):
         search.set_params(cv=None)  # a generator could not be cloned
