@@ -4,27 +4,40 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import sparse, stats
 
 from evo.assessment.parts import class_codes, part, sample_rows
+from evo.method.constants import DEFAULT, Method
 from evo.method.encoding import encode
 from evo.method.rankings import Ranker
 from evo.objective.data import Data, Indices, take
+from evo.space import MaskSpace
 
+Mask = NDArray[np.bool_]
 MOST_ROWS = 2000
 CLEAR_TREND = 2.0  # standard errors; a weaker rank correlation has no direction
 LEAST_CORRELATION, MOST_SUBSTITUTES = 0.8, 5
 BLOCK = 256  # features whose correlations with all others are held at once
 
 
-def explained_shares(data: Data, seed: int) -> np.ndarray:
+def make_ranker(data: Data, seed: int, method: Method = DEFAULT) -> Ranker:
+    return Ranker(data, encode(data.X), np.arange(len(data.y)), seed, method)
+
+
+def top_features(masks: MaskSpace, merits: np.ndarray, size: int) -> Mask:
+    """The valid subset of about `size` columns with the highest merits. Groups go by their mean."""
+    order = np.argsort(-np.bincount(masks.bit_of, merits) / masks.widths, kind="stable")
+    return masks.top(order, size)[masks.bit_of]
+
+
+def explained_shares(ranker: Ranker) -> np.ndarray:
     """The share of each column's variance that the target explains, as the F-test ranks them."""
-    ranker = _ranker(data, seed)
     weighted = ranker.Y * ranker.weights[:, None]
     # A class's sum of squares is divided by its size, and a quantity's by its variance.
     sizes = np.bincount(ranker.channels, ranker.weights)
     shares = ((ranker.Z @ weighted) ** 2 / sizes).sum(axis=1) / len(weighted)
-    merits = np.zeros(data.X.shape[1])
+    merits = np.zeros(ranker.n_features)
     np.maximum.at(merits, ranker.origins, shares)
     return merits
 
@@ -53,7 +66,7 @@ def directions(data: Data, columns: Indices, positive: Any) -> pd.DataFrame:
 
 def substitutes(data: Data, columns: Indices) -> list[Indices]:
     """For each of the columns, the others that correlate closely with it, the closest first."""
-    ranker = _ranker(_sample(data), 0)
+    ranker = make_ranker(_sample(data), 0)
     Z, origins = ranker.Z, ranker.origins
     is_single = np.bincount(origins)[origins] == 1  # not one category of several
     found = dict.fromkeys(columns.tolist(), np.empty(0, np.intp))
@@ -68,7 +81,3 @@ def substitutes(data: Data, columns: Indices) -> list[Indices]:
 
 def _sample(data: Data) -> Data:
     return part(data, sample_rows(data, np.arange(len(data.y)), MOST_ROWS, 0))
-
-
-def _ranker(data: Data, seed: int) -> Ranker:
-    return Ranker(data, encode(data.X), np.arange(len(data.y)), seed)

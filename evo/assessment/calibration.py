@@ -17,7 +17,6 @@ from evo.assessment.refitting import Refitter
 from evo.assessment.threshold import threshold
 from evo.assessment.trial import Trial
 from evo.models import plain_model
-from evo.objective.column_lists import follow_subset
 from evo.objective.data import Data, take
 from evo.objective.estimators import configured
 from evo.objective.quiet import quiet
@@ -37,16 +36,16 @@ def usable_model(trial: Trial) -> BaseEstimator:
     if trial.data.classes is None or not (calibrates or measure.sensitivity):
         return model
 
-    columns = np.flatnonzero(search.support_) if hasattr(search, "support_") else None
-    train = replace(trial.train, X=take(trial.train.X, None, columns), classes=model.classes_)
+    train, support = replace(trial.train, classes=model.classes_), getattr(search, "support_", None)
     if hasattr(search, "ensemble_"):
         winner = clone(search.ensemble_)
     else:
         winner = configured(search.estimator, search.best_params_, search.seed_)
-        follow_subset(winner, trial.train.X, columns)
     refitter = Refitter(winner, {}, train, trial.inner, measure, search.seed_, search.fast)
-    evidence, rows = refitter.out_of_fold()
+    evidence, rows = refitter.out_of_fold(support, {}, None if support is None else trial.masks)
     one_of_each = part(train, np.unique(class_codes(train), return_index=True)[1])
+    if support is not None:
+        one_of_each = replace(one_of_each, X=take(one_of_each.X, None, np.flatnonzero(support)))
     cut = None
     if calibrates:
         slope, shift = _fit_softmax(evidence, rows)

@@ -19,7 +19,7 @@ from evo.assessment.association import directions, substitutes
 from evo.assessment.design import Design
 from evo.assessment.intervals import Z
 from evo.assessment.jackknife import deal_blocks
-from evo.assessment.parts import class_codes, part, sample_rows, stack
+from evo.assessment.parts import class_codes, labels_only, part, sample_rows, stack
 from evo.assessment.responses import Responses
 from evo.assessment.trial import Trial
 from evo.objective.data import Data, Indices, Table, take
@@ -43,13 +43,15 @@ def measure_losses(trial: Trial, model: BaseEstimator) -> Losses:
     n_rows = max(budget // len(measured), FEWEST_ROWS)
     rows = sample_rows(trial.data, trial.split.test, n_rows, seed)
     rows = np.tile(rows, min(n_rows // len(rows), MOST_DRAWS))
-    donors = np.random.default_rng([seed, trial.split.fold]).choice(trial.split.train, len(rows))
+    train = part(labels_only(trial.data), trial.split.train)
+    chances = None if train.weights is None else train.weights / train.weights.sum()
+    donors = np.random.default_rng([seed, trial.split.fold]).choice(train.X, len(rows), p=chances)
     X, others = (take(take(trial.data.X, some), None, chosen) for some in (rows, donors))
 
     tables = [X, *(_with_columns(X, others, np.flatnonzero(bits == bit)) for bit in measured)]
     test = part(replace(trial.data, X=None), rows)
     errors = _squared_errors(model, stack(tables), test).reshape(len(tables), len(rows))
-    rises = (errors[1:] - errors[0]) / 2 / (_variance(trial.data, trial.split.train) or 1)
+    rises = (errors[1:] - errors[0]) / 2 / (_variance(train) or 1)
     if trial.data.weights is not None:
         rises *= test.weights / trial.data.weights[trial.split.test].mean()
     parts = [np.ones(len(rows), bool)]
@@ -126,8 +128,9 @@ def _squared_errors(model: BaseEstimator, X: Table, test: Data) -> np.ndarray:
     return ((responses.evidence() - is_class) ** 2).sum(axis=1)
 
 
-def _variance(data: Data, rows: Indices) -> float:
-    if data.classes is None:
-        return float(data.y[rows].var())
-    shares = np.bincount(class_codes(data)[rows]) / len(rows)
-    return float(1 - shares @ shares)
+def _variance(rows: Data) -> float:
+    if rows.classes is None:
+        mean = np.average(rows.y, weights=rows.weights)
+        return float(np.average((rows.y - mean) ** 2, weights=rows.weights))
+    totals = np.bincount(class_codes(rows), rows.weights)
+    return float(1 - totals @ totals / totals.sum() ** 2)

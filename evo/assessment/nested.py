@@ -101,7 +101,8 @@ def assess(
         for name, rival in stock.items()
         if name not in own and rival.applies(procedure.search, seen)
     }
-    study = Study(procedure, design.in_blocks, rivals, own)
+    pooled = any(shuffle.pooled for shuffle in shuffles)
+    study = Study(procedure, design.in_blocks, pooled, rivals, own)
     shuffled = [split for shuffle in shuffles for split in shuffle.splits]
     outcomes = run_jobs(study, design.splits, shuffled, refit)
     for message, category in dict.fromkeys(w for outcome in outcomes for w in outcome.warnings):

@@ -34,15 +34,19 @@ def stack(tables: list[Any]) -> Any:
     return np.concatenate(tables)
 
 
-def sample_rows(data: Data, rows: Indices, most: int, seed: int) -> Indices:
-    """At most so many of the rows, in their order, with each class's share kept."""
+def sample_rows(data: Data, rows: Indices, most: int, seed: int, fewest: int = 0) -> Indices:
+    """About so many of the rows, in order. Classes keep their shares, or get the `fewest`."""
     if len(rows) <= most:
         return rows
+    codes = class_codes(data)[rows]
     order = np.random.default_rng(seed).permutation(len(rows))
-    if data.classes is not None:
-        order = order[np.argsort(class_codes(data)[rows][order], kind="stable")]
+    order = order[np.argsort(codes[order], kind="stable")]
     evenly = np.linspace(0, len(rows) - 1, most).astype(int)
-    return rows[np.sort(order[evenly])]
+    counts = np.bincount(codes)
+    quotas = np.bincount(codes[order[evenly]], minlength=len(counts))
+    quotas = np.maximum(quotas, min(fewest, most // len(counts)))
+    place_in_class = np.arange(len(rows)) - (counts.cumsum() - counts).repeat(counts)
+    return rows[np.sort(order[place_in_class < quotas.repeat(counts)])]
 
 
 def class_codes(data: Data) -> Indices:

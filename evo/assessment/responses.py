@@ -51,6 +51,10 @@ class Responses:
         self._model = self._X = None
         return self
 
+    def keep_evidence(self) -> Self:
+        self.evidence()
+        return self.keep()
+
     def evidence(self) -> np.ndarray:
         """A column for each class, in which a higher value speaks for that class."""
         if hasattr(self, "predict_proba"):

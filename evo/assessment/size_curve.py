@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evo.assessment.baselines.filters import top_features
+from evo.assessment.association import top_features
 from evo.assessment.design import Design, Scores
 from evo.assessment.intervals import Interval
 from evo.assessment.trial import Tested, Trial

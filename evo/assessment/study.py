@@ -77,6 +77,7 @@ class Study:
 
     procedure: Procedure
     in_blocks: bool
+    pooled: bool  # whether the shuffled searches' responses are scored together
     rivals: dict[str, Rival]
     own: dict[str, BaseEstimator]
 
@@ -92,9 +93,7 @@ class Study:
     def _run(self, job: Job) -> Outcome:
         if job.method in self.own:
             trial = self.procedure.raw_trial(job.split, self.in_blocks)
-            return Outcome(
-                {job.method: [trial.refit(trial.refitter(self.own[job.method], fast=False))]}
-            )
+            return Outcome({job.method: [trial.fit(self.own[job.method], fast=False)]})
         trial, steps = self.procedure.trial(job.split, self.in_blocks and job.method != SHUFFLED)
         trial = replace(trial, beacon=job.beacon)
         if job.method in self.rivals:
@@ -103,10 +102,11 @@ class Study:
         search = trial.search
         own_limits = {name: getattr(search, name) for name in job.limits}
         trial.run_search(search.set_params(**job.limits)).set_params(**own_limits)
-        if job.method == SHUFFLED:
-            model = usable_model(trial) if trial.measure.sensitivity else search
-            return Outcome({SHUFFLED: [_test_search(trial, model)]})
+        if job.method == SHUFFLED and not (self.pooled or trial.measure.sensitivity):
+            return Outcome({SHUFFLED: [_test_search(trial, search)]})
         model = usable_model(trial)
+        if job.method == SHUFFLED:  # tested just as the real one is, or the p-value would be off
+            return Outcome({SHUFFLED: [with_predictions(_test_search(trial, model), trial, model)]})
         with quiet:
             outcome = Outcome() if job.method == FINAL else self._examine(trial, model, steps)
         outcome.fitted = Fitted(steps, search, model) if job.keeps_model else None

@@ -11,7 +11,7 @@ from evo.assessment.responses import Responses
 from evo.objective.data import Data, Table
 
 # The chance of reaching the sensitivity. It is above a half, as the rows that set the threshold
-# also chose the model, and so look a little easier than new ones.
+# also chose the model's settings, and so look a little easier than new ones.
 ASSURANCE = 2 / 3
 
 

@@ -3,20 +3,21 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from evo.assessment.association import explained_shares
+from evo.assessment.association import Mask, explained_shares, make_ranker
 from evo.assessment.jackknife import block_scores, deal_blocks
 from evo.assessment.measure import Measure
 from evo.assessment.outer import OuterSplit
 from evo.assessment.parts import class_codes, labels_only, part, sample_rows
-from evo.assessment.refitting import Mask, Params, Refitter
+from evo.assessment.refitting import Params, Refitter
 from evo.assessment.responses import Responses
 from evo.assessment.splits import Split, restrict
 from evo.assessment.threshold import Thresholded, threshold
+from evo.method.constants import DEFAULT
 from evo.objective.data import Data, Table, take
 from evo.search.base import GeneticSearchBase
 from evo.search.folds import make_splits
@@ -24,6 +25,7 @@ from evo.search.inputs import as_list
 from evo.space import MaskSpace
 
 FEW_ROWS = 2000  # of a long table, for what is fitted many times
+FEWEST_OF_A_CLASS = DEFAULT.fewest_of_a_class  # in a sample, as in the search's
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,13 @@ class Tested:
     scores: np.ndarray
     responses: Responses | None
     n_features: int | None = None
+
+
+class Refitters(NamedTuple):
+    """One estimator on the outer split and, if it needs a threshold, on the inner ones."""
+
+    outer: Refitter
+    inner: Refitter | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +95,7 @@ class Trial:
     @cached_property
     def f_test(self) -> np.ndarray:
         """A merit for each column, in the order of its F-test on the training rows."""
-        return explained_shares(self.on_sample().train, self.split.seed)
+        return explained_shares(make_ranker(self.on_sample().train, self.split.seed))
 
     @property
     def is_long(self) -> bool:
@@ -98,7 +107,7 @@ class Trial:
         if n_rows <= most:
             return self
         labels = part(labels_only(self.data), self.split.train)
-        kept = sample_rows(labels, np.arange(n_rows), most, self.split.seed)
+        kept = sample_rows(labels, np.arange(n_rows), most, self.split.seed, FEWEST_OF_A_CLASS)
         split = replace(self.split, train=self.split.train[kept])
         cv = restrict(self.cv, kept, n_rows) if isinstance(self.cv, list) else self.cv
         return replace(self, split=split, cv=cv)
@@ -111,34 +120,51 @@ class Trial:
         search.fit(train.X, train.y, groups=train.groups, sample_weight=train.weights)
         return search.set_params(**own)
 
-    def variant(self, support: Mask, params: Params) -> Tested:
-        """Test the search's model with other columns or settings, on a sample if it is long."""
-        return self.refit(self._variants, support, params)
+    def fit(
+        self,
+        estimator: BaseEstimator,
+        support: Mask | None = None,
+        ranked: bool = False,
+        fast: bool | None = None,
+    ) -> Tested:
+        """Fit a seeded clone on the training rows, or some of their columns, and test it.
+
+        `ranked` says that the training rows' labels chose those columns. By default, a compiled
+        evaluator replaces scikit-learn only on a long table.
+        """
+        fast = self.is_long if fast is None else fast
+        return self._refit(self._refitters(estimator, {}, fast), support, {}, ranked)
+
+    def variant(self, support: Mask, params: Params, ranked: bool = True) -> Tested:
+        """The same for the search's model with these settings, on a sample if it is long."""
+        return self._refit(self._variants, support, params, ranked)
+
+    def on_folds(self, estimator: BaseEstimator, space: Any = None, fast: bool = True) -> Refitter:
+        """An estimator on the inner splits. It cannot reach the test rows."""
+        return self._refitter(estimator, space, self.train, self.inner, fast)
 
     @cached_property
-    def _variants(self) -> Refitter:
-        return self.on_sample().refitter(self.search.estimator, self.search.param_space)
+    def _variants(self) -> Refitters:
+        return self.on_sample()._refitters(self.search.estimator, self.search.param_space, True)
 
-    def fit(self, estimator: BaseEstimator, support: Mask | None = None) -> Tested:
-        """Fit a seeded clone on the training rows, or some of their columns, and test it."""
-        return self.refit(self.refitter(estimator, fast=self.is_long), support)
+    def _refitters(self, estimator: BaseEstimator, space: Any, fast: bool) -> Refitters:
+        splits = [(self.split.train, self.split.test)]
+        inner = self.on_folds(estimator, space, fast) if self.measure.sensitivity else None
+        return Refitters(self._refitter(estimator, space, self.data, splits, fast), inner)
 
-    def refitter(self, estimator: BaseEstimator, space: Any = None, fast: bool = True) -> Refitter:
-        """For `refit`. Its first split is the outer one, and any others are the inner ones."""
-        rows = self.split.train
-        inner = self.inner if self.measure.sensitivity else []
-        splits = [(rows, self.split.test), *((rows[a], rows[b]) for a, b in inner)]
+    def _refitter(
+        self, estimator: BaseEstimator, space: Any, data: Data, splits: list[Split], fast: bool
+    ) -> Refitter:
         fast = fast and getattr(self.search, "fast", True)
-        return Refitter(estimator, space, self.data, splits, self.measure, self.split.seed, fast)
+        return Refitter(estimator, space, data, splits, self.measure, self.split.seed, fast)
 
-    def refit(
-        self, refitter: Refitter, support: Mask | None = None, params: Params | None = None
+    def _refit(
+        self, refitters: Refitters, support: Mask | None, params: Params, ranked: bool
     ) -> Tested:
-        """Like `fit`, for an estimator that is fitted again and again."""
-        model, X = refitter.fit(0, support, params)
+        model, X = refitters.outer.fit(0, support, params)
         chosen = model.get_support() if hasattr(model, "get_support") else support
-        if self.measure.sensitivity:
-            held_out = refitter.out_of_fold(support, params, first=1)
+        if refitters.inner:
+            held_out = refitters.inner.out_of_fold(support, params, self.masks if ranked else None)
             model = Thresholded(model, threshold(*held_out, self.measure), self.measure.positive)
         return self.test(model, X, chosen)
 

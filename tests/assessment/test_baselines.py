@@ -11,9 +11,10 @@ from sklearn.preprocessing import scale
 
 from evo import GeneticSelectorCV, assess
 from evo.assessment import Baseline, trial
-from evo.assessment.association import explained_shares
+from evo.assessment.association import explained_shares, make_ranker
 from evo.assessment.baselines import BASELINES
 from evo.assessment.baselines.penalty_path import PENALTY_STEP, penalty_path
+from evo.assessment.outer import OuterSplit
 from evo.assessment.study import BaselineWarning
 from evo.objective.data import Data
 
@@ -50,10 +51,11 @@ def test_the_logistic_elastic_net_meets_its_optimality_conditions():
 
 def test_the_filter_ranks_as_the_f_test_does():
     X, y = WINE
-    merits = explained_shares(Data(X, y, classes=np.unique(y)), 0)
+    merits = explained_shares(make_ranker(Data(X, y, classes=np.unique(y)), 0))
     assert list(merits.argsort()) == list(f_classif(X, y)[0].argsort())
     X, y = load_diabetes(return_X_y=True)
-    assert list(explained_shares(Data(X, y), 0).argsort()) == list(f_regression(X, y)[0].argsort())
+    merits = explained_shares(make_ranker(Data(X, y), 0))
+    assert list(merits.argsort()) == list(f_regression(X, y)[0].argsort())
 
 
 def test_baselines_follow_the_constraints(monkeypatch):
@@ -103,6 +105,13 @@ def test_a_stock_baseline_that_a_scorer_cannot_judge_is_left_out():
     with pytest.warns(BaselineWarning, match="'trees' is left out"):
         result = assess(selector(Ridge(), scoring=by_coefficients), *WINE, cv=0.3)
     assert set(result.baselines) & {"chance", "trees", "all_features"} == {"all_features"}
+
+
+def test_a_long_tables_sample_keeps_a_rare_class():
+    y = (np.arange(100_000) % 5000 == 7).astype(int)
+    rows, data = np.arange(len(y)), Data(np.zeros((len(y), 1)), y, classes=np.arange(2))
+    sample = trial.Trial(data, OuterSplit(rows, rows[:0], 0), None).on_sample()
+    assert list(np.bincount(sample.train.y)) == pytest.approx([2000, 20], abs=1)
 
 
 def test_on_a_long_table_what_is_fitted_often_learns_from_a_sample(monkeypatch):

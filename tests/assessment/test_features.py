@@ -102,3 +102,12 @@ def test_the_final_fit_can_follow_later():
     assert list(final.search.support_) == list(search.fit(X, y).support_)
     assert final.score == result.score
     assert final.with_final_fit() is final
+
+
+def test_an_importance_is_a_share_of_the_weighted_variance():
+    rng = np.random.default_rng(0)
+    X, counts = rng.normal(size=(900, 2)), np.arange(900) % 3 > 0
+    X[~counts] *= 10
+    search = GeneticSelectorCV(Ridge(), max_evaluations=3, min_features=2, cv=2)
+    result = assess(search, X, X @ [2, 1], sample_weight=1.0 * counts, baselines=False)
+    assert list(result.importances["importance"]) == pytest.approx([0.8, 0.2], abs=0.08)

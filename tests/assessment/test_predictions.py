@@ -7,11 +7,14 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 from sklearn.datasets import load_diabetes, load_wine
-from sklearn.linear_model import Ridge, RidgeClassifier
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from evo import GeneticSelectorCV, assess
+from evo.assessment.splits import shuffled_order
 
 
 def screening(seed, n_rows, n_features=10, share=0.15):
@@ -104,8 +107,54 @@ def test_a_sensitivity_sets_the_threshold_of_the_search_and_of_its_baselines(mod
         assert 0.83 < sensitivity < 0.99
 
 
+def on_fresh_rows(model, X, y, n_train, **arguments):
+    search = GeneticSelectorCV(model, max_evaluations=10, max_features=20, cv=3)
+    cv = [np.split(np.arange(len(y)), [n_train])]
+    return assess(search, X, y, cv=cv, **{"baselines": False} | arguments)
+
+
+def test_features_chosen_from_wide_noise_give_no_confident_probabilities():
+    X, y = screening(0, 500, 600, share=0.4)
+    result = on_fresh_rows(RidgeClassifier(), X[:, 3:], y, 80)
+    guess = metrics.log_loss(y, np.full(len(y), np.mean(y == "well")))
+    assert result.metrics["log_loss"] < guess + 0.05
+
+
+@pytest.mark.parametrize("model", [RidgeClassifier(30), LogisticRegression()])
+def test_the_sensitivity_holds_on_wide_data(model):
+    tables = (screening(seed, 300, 600, share=0.4) for seed in range(4))
+    results = [on_fresh_rows(model, X[:, 2:], y, 100, sensitivity=0.9) for X, y in tables]
+    assert np.mean([result.metrics["sensitivity"] for result in results]) > 0.8
+
+
+def test_other_test_rows_and_their_labels_change_nothing_that_is_learnt():
+    X, y = screening(0, 130, 30, share=0.4)
+    changed_X, changed_y = X.copy(), y.copy()
+    changed_X[100:], changed_y[100:] = 5 * X[100:] + 3, y[100:][::-1]
+    weights = np.r_[np.ones(100), np.zeros(30)]  # so only the unchanged test rows are scored
+    arguments = {"sensitivity": 0.8, "baselines": True, "sample_weight": weights, "positive": "ill"}
+    before, after = (
+        on_fresh_rows(make_pipeline(StandardScaler(), SVC()), *data, 70, **arguments)
+        for data in ((X, y), (changed_X, changed_y))
+    )
+    pd.testing.assert_frame_equal(before.predictions[:30], after.predictions[:30])
+    assert [p["score"] for p in before.size_curve] == [p["score"] for p in after.size_curve]
+    for name, baseline in before.baselines.items():
+        assert baseline.score == after.baselines[name].score or name == "chance"
+
+
+def test_a_pooled_permutation_is_scored_as_the_real_labels_are():
+    X, y = screening(0, 24, 4, share=0.4)
+    search = GeneticSelectorCV(RidgeClassifier(), max_evaluations=2, cv=2, scoring="roc_auc")
+    cv = [(np.delete(np.arange(24), test), test) for test in np.split(np.arange(24), [1, 8, 16])]
+    shuffled = y[shuffled_order(y, None, np.random.default_rng([0, 0]))]
+    result = assess(search, X, y, cv=cv, n_permutations=1, baselines=False)
+    oracle = assess(search, X, shuffled, cv=cv, baselines=False)
+    assert result.pooled and result.permutation_scores[0] == pytest.approx(oracle.score)
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize(("n_rows", "n_features"), [(200, 30), (400, 20), (1000, 50)])
+@pytest.mark.parametrize(("n_rows", "n_features"), [(200, 30), (400, 20), (1000, 50), (200, 1000)])
 def test_the_sensitivity_holds_on_fresh_rows(n_rows, n_features):
     found = []
     for seed in range(20):

@@ -2,12 +2,11 @@
 
 import numpy as np
 
+from evo.assessment.association import Mask, top_features
 from evo.assessment.baselines.same_model import chooses_model, configured_winner, winner_on
-from evo.assessment.refitting import Mask, Refitter
 from evo.assessment.trial import Tested, Trial
 from evo.method.encoding import encode
 from evo.method.rankings import Ranker
-from evo.space import MaskSpace
 
 N_TREES, N_SIZES, N_FOLDS_IF_LONG = 100, 10, 3
 
@@ -22,7 +21,7 @@ def tree_filter(trial: Trial) -> Tested:
     train, search = sample.train, trial.search
     # The automatic model has no settings as given, and poor ones would flatter the search.
     estimator = configured_winner(search) if chooses_model(search) else search.estimator
-    inner = sample.inner[-N_FOLDS_IF_LONG:] if trial.is_long else sample.inner
+    folds = list(enumerate(sample.inner))[-N_FOLDS_IF_LONG if trial.is_long else 0 :]
     encoded = encode(train.X)
     fewest = min(max(masks.min_features, 2), masks.max_features)
     sizes = np.unique(np.geomspace(fewest, masks.max_features, N_SIZES).round().astype(int))
@@ -31,24 +30,18 @@ def tree_filter(trial: Trial) -> Tested:
         merits = Ranker(train, encoded, rows, seed).forest(N_TREES)
         return [top_features(masks, merits, size) for size in sizes]
 
-    refitter = Refitter(estimator, {}, train, inner, trial.measure, seed, search.fast)
+    refitter = sample.on_folds(estimator)
     scores = [
-        [refitter.score(fold, support) for support in subsets(rows)]
-        for fold, (rows, _) in enumerate(inner)
+        [refitter.score(fold, support) for support in subsets(rows)] for fold, (rows, _) in folds
     ]
     means = np.mean(scores, axis=0)
     if np.isnan(means).all():
         raise ValueError("The model failed on every number of features.")
-    return trial.fit(estimator, subsets(np.arange(len(train.y)))[np.nanargmax(means)])
+    support = subsets(np.arange(len(train.y)))[np.nanargmax(means)]
+    return trial.fit(estimator, support, ranked=True)
 
 
 def same_size_filter(trial: Trial) -> Tested:
     """The search's settings and number of features, with the features that an F-test prefers."""
     support = top_features(trial.masks, trial.f_test, int(trial.search.support_.sum()))
-    return winner_on(trial, support)
-
-
-def top_features(masks: MaskSpace, merits: np.ndarray, size: int) -> Mask:
-    """The valid subset of about `size` columns with the highest merits. Groups go by their mean."""
-    order = np.argsort(-np.bincount(masks.bit_of, merits) / masks.widths, kind="stable")
-    return masks.top(order, size)[masks.bit_of]
+    return winner_on(trial, support, ranked=True)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
-from evo.assessment.refitting import Mask
+from evo.assessment.association import Mask
 from evo.assessment.trial import Tested, Trial
 from evo.engine.toolboxes import random_toolbox
 from evo.models import recipe_of
@@ -74,11 +74,11 @@ def random_subsets(trial: Trial) -> list[Tested]:
     return [winner_on(trial, bits[masks.bit_of]) for bits in draws]
 
 
-def winner_on(trial: Trial, support: Mask) -> Tested:
+def winner_on(trial: Trial, support: Mask, ranked: bool = False) -> Tested:
     """Test the fitted search's settings with other columns, on all the training rows."""
     if not trial.is_long:
-        return trial.variant(support, trial.search.best_params_)
-    return trial.fit(configured_winner(trial.search), support)
+        return trial.variant(support, trial.search.best_params_, ranked)
+    return trial.fit(configured_winner(trial.search), support, ranked)
 
 
 def configured_winner(search: GeneticSearchBase) -> BaseEstimator:

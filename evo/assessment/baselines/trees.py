@@ -48,4 +48,4 @@ def boosting(trial: Trial) -> Tested:
 
 def _fit(trial: Trial, model: BaseEstimator) -> Tested:
     pipeline = make_pipeline(*preprocessing_for(trial.data.X, trial.measure.task), model)
-    return trial.refit(trial.refitter(pipeline))
+    return trial.fit(pipeline, fast=True)
