@@ -89,6 +89,9 @@ def _bands(settings: Settings, dataset: Dataset, kept: set[str]) -> np.ndarray |
     if settings.get("first_release"):  # whose bands took in every column
         return np.arange(len(columns)) // width
     spectrum = spectrum_columns(dataset.X, kept)
+    room = (settings["max_features"] or math.inf) - len(kept.difference(spectrum))
+    if room < min(width, len(spectrum)):
+        raise InputError(f"--max-features leaves no room for one band of {width} (--bands).")
     seen = [*spectrum, *columns.drop(spectrum)] if settings["preprocess"] else list(columns)
     return band_labels(seen, spectrum, kept, width)
 

@@ -119,7 +119,8 @@ class NewRows:
 
     def written(self, name: str, known: Collection[str] = ()) -> np.ndarray:
         """Any column as it is written, but for other spellings of what is `known`."""
-        return self._text(Cells(self._table, self._options), self._find([name])[name], known)
+        column = self._find([name], "the column")[name]
+        return self._text(Cells(self._table, self._options), column, known)
 
     def _read(self, names: Sequence[str]) -> pd.DataFrame:
         columns = self._find(names)
@@ -148,7 +149,9 @@ class NewRows:
                 check_unit(self.source, X[name], unit, self._trained)
         return X
 
-    def _find(self, names: Sequence[str]) -> dict[str, str]:
+    def _find(
+        self, names: Sequence[str], what: str = "columns that the model needs:"
+    ) -> dict[str, str]:
         """Training name -> the file's column, which may differ in case and spacing."""
         self._sources.add_sheets(pd.Index(names).difference(self._table.frame.columns)[:20])
         columns = self._table.frame.columns
@@ -158,8 +161,7 @@ class NewRows:
         found = {name: name if name in columns else alike.get(name_key(name), "") for name in names}
         absent = [name for name in names if not found[name]]
         if absent and not self._table.sparse:
-            needed = listing(map(repr, absent))
-            raise InputError(f"{self.source} lacks columns that the model needs: {needed}")
+            raise InputError(f"{self.source} lacks {what} {listing(map(repr, absent))}")
         if absent:
             zeros = pd.DataFrame(0.0, self._table.frame.index, absent)
             self._table.frame = pd.concat([self._table.frame, zeros], axis=1)

@@ -144,8 +144,12 @@ def _difference(old: Summary, new: Summary) -> str | None:
     for name, (was, value) in _changes(old, new).items():
         is_raised = name in BUDGETS and was is not None and (value is None or value > was)
         if not is_raised:
-            return f"its {name} is {json.dumps(was)}, not {json.dumps(value)}"
+            return f"its {name} is {_in_words(was)}, not {_in_words(value)}"
     return None
+
+
+def _in_words(setting: object) -> str:
+    return "unset" if setting is None else json.dumps(setting)
 
 
 def _encode(summary: Summary) -> bytes:

@@ -115,6 +115,11 @@ def test_tuning_asks_for_no_more_neighbours_than_a_small_table_has(search, wine)
     assert result["warnings"] == []
 
 
+def test_a_missing_id_column_is_not_called_a_feature(search, evo):
+    search("select", "iris", "--model", "ridge", "--out", "run")
+    assert "lacks the column 'name'" in evo("predict", "run", "iris", "--id", "name")[2]
+
+
 def test_the_front_lists_the_best_candidates_by_name(search):
     search("select", "wine", "--out", "run")
     candidates, names = pd.read_csv("run/candidates.csv"), load_dataset("wine").X.columns
@@ -250,6 +255,7 @@ def test_the_same_command_resumes_and_another_is_refused(search, evo, monkeypatc
         (["--sensitivity", 0.9], "two classes"),
         (["--keep", "alcohl"], "Did you mean 'alcohol'"),
         (["--min-features", 5, "--max-features", 2], "min_features=5"),
+        (["--bands", 5, "--keep", "hue", "--max-features", 5], "no room for one band"),
         (["--holdout", 20], "fraction"),
         (["--holdout", 0.2, "--test", "wine"], "not both"),
         (["--test", "iris"], "lacks columns"),
