@@ -18,7 +18,6 @@ from evo.assessment.threshold import threshold
 from evo.assessment.trial import Trial
 from evo.models import plain_model
 from evo.objective.data import Data, take
-from evo.objective.estimators import configured
 from evo.objective.quiet import quiet
 
 LEAST_SLOPE = 1e-3  # per standard deviation; probabilities never rank rows against the model
@@ -37,10 +36,7 @@ def usable_model(trial: Trial) -> BaseEstimator:
         return model
 
     train, support = replace(trial.train, classes=model.classes_), getattr(search, "support_", None)
-    if hasattr(search, "ensemble_"):
-        winner = clone(search.ensemble_)
-    else:
-        winner = configured(search.estimator, search.best_params_, search.seed_)
+    winner = clone(search.ensemble_) if hasattr(search, "ensemble_") else trial.winner
     refitter = Refitter(winner, {}, train, trial.inner, measure, search.seed_, search.fast)
     evidence, rows = refitter.out_of_fold(support, {}, None if support is None else trial.masks)
     one_of_each = part(train, np.unique(class_codes(train), return_index=True)[1])

@@ -19,6 +19,7 @@ from evo.assessment.splits import Split, restrict
 from evo.assessment.threshold import Thresholded, threshold
 from evo.method.constants import DEFAULT
 from evo.objective.data import Data, Table, take
+from evo.objective.estimators import configured
 from evo.search.base import GeneticSearchBase
 from evo.search.folds import make_splits
 from evo.search.inputs import as_list
@@ -96,6 +97,11 @@ class Trial:
     def f_test(self) -> np.ndarray:
         """A merit for each column, in the order of its F-test on the training rows."""
         return explained_shares(make_ranker(self.on_sample().train, self.split.seed))
+
+    @property
+    def winner(self) -> BaseEstimator:
+        """The fitted search's model with the settings that it chose, unfitted."""
+        return configured(self.search.estimator, self.search.best_params_, self.search.seed_)
 
     @property
     def is_long(self) -> bool:

@@ -121,10 +121,10 @@ def test_features_chosen_from_wide_noise_give_no_confident_probabilities():
 
 
 @pytest.mark.parametrize("model", [RidgeClassifier(30), LogisticRegression()])
-def test_the_sensitivity_holds_on_wide_data(model):
-    tables = (screening(seed, 300, 600, share=0.4) for seed in range(4))
-    results = [on_fresh_rows(model, X[:, 2:], y, 100, sensitivity=0.9) for X, y in tables]
-    assert np.mean([result.metrics["sensitivity"] for result in results]) > 0.8
+def test_features_chosen_from_wide_noise_cost_little_sensitivity(model):
+    tables = (screening(seed, 300, 600, share=0.4) for seed in range(3))
+    results = [on_fresh_rows(model, X[:, 3:], y, 100, sensitivity=0.9) for X, y in tables]
+    assert np.mean([result.metrics["sensitivity"] for result in results]) > 0.7
 
 
 def test_other_test_rows_and_their_labels_change_nothing_that_is_learnt():

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evo.assessment.association import Mask, top_features
-from evo.assessment.baselines.same_model import chooses_model, configured_winner, winner_on
+from evo.assessment.baselines.same_model import chooses_model, winner_on
 from evo.assessment.trial import Tested, Trial
 from evo.method.encoding import encode
 from evo.method.rankings import Ranker
@@ -20,7 +20,7 @@ def tree_filter(trial: Trial) -> Tested:
     sample, masks, seed = trial.on_sample(), trial.masks, trial.split.seed
     train, search = sample.train, trial.search
     # The automatic model has no settings as given, and poor ones would flatter the search.
-    estimator = configured_winner(search) if chooses_model(search) else search.estimator
+    estimator = trial.winner if chooses_model(search) else search.estimator
     folds = list(enumerate(sample.inner))[-N_FOLDS_IF_LONG if trial.is_long else 0 :]
     encoded = encode(train.X)
     fewest = min(max(masks.min_features, 2), masks.max_features)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
 
 from evo.assessment.association import Mask
 from evo.assessment.trial import Tested, Trial
@@ -12,7 +12,6 @@ from evo.engine.toolboxes import random_toolbox
 from evo.models import recipe_of
 from evo.objective.column_lists import follow_subset
 from evo.objective.data import take
-from evo.objective.estimators import configured
 from evo.search.base import GeneticSearchBase
 from evo.search.tuner import GeneticSearchCV
 
@@ -78,11 +77,7 @@ def winner_on(trial: Trial, support: Mask, ranked: bool = False) -> Tested:
     """Test the fitted search's settings with other columns, on all the training rows."""
     if not trial.is_long:
         return trial.variant(support, trial.search.best_params_, ranked)
-    return trial.fit(configured_winner(trial.search), support, ranked)
-
-
-def configured_winner(search: GeneticSearchBase) -> BaseEstimator:
-    return configured(search.estimator, search.best_params_, search.seed_)
+    return trial.fit(trial.winner, support, ranked)
 
 
 def _run_another(trial: Trial, search: GeneticSearchBase, **settings: Any) -> Tested:
@@ -90,4 +85,4 @@ def _run_another(trial: Trial, search: GeneticSearchBase, **settings: Any) -> Te
     plain = {"scoring": trial.measure.scoring, "refit": False, "n_members": 1, "start": None}
     settings |= {name: plain[name] for name in plain.keys() & search.get_params(deep=False)}
     search = trial.run_search(clone(search).set_params(**settings))
-    return trial.fit(configured_winner(search))
+    return trial.fit(replace(trial, search=search).winner)
