@@ -68,7 +68,8 @@ class FeatureProblem(Problem):
             # A model with a cost is too slow to try in several settings at every size.
             tried = self.first_settings[:1] if self.cost else self.first_settings
             params, seed = self.space.params, int(self.rng.integers(2**32))
-            settings = list(dict.fromkeys(map(params.nearest, tried)))
+            # Settings outside a narrowed space have no genes, and leave the model as it is given.
+            settings = list(dict.fromkeys(filter(None, map(params.nearest, tried)))) or [()]
             start = Start(self.masks, self.folds, self.runner, seed, method)
             self._prior = start.prior(settings, _kinds(params, settings), self.long_fold)
         return self._prior

@@ -109,6 +109,11 @@ def test_a_narrowed_space_holds_and_a_setting_without_effect_is_not_shown(search
     assert result["n_members"] == 2
 
 
+def test_the_automatic_model_can_be_held_to_one_family(search):
+    result = search("select", "iris", "--set", "family=kernel", "--holdout", 0.3)
+    assert result["best_params"]["autoclassifier__family"] == "kernel"
+
+
 def test_tuning_asks_for_no_more_neighbours_than_a_small_table_has(search, wine):
     wine[:32].to_csv("few.csv", index=False)
     result = search("tune", "few.csv", "--model", "knn")
