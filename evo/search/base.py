@@ -23,7 +23,7 @@ from evo.objective.routing import is_routing, with_scorers_share
 from evo.search import inputs
 from evo.search.checkpoint import Checkpoint, remembered_seed
 from evo.search.fitted import FittedSearch
-from evo.search.folds import make_splits
+from evo.search.folds import make_splits, scorable
 from evo.search.plan import Plan
 from evo.search.progress import announce_compiling, progress_bar
 from evo.search.results import cv_results
@@ -119,7 +119,7 @@ class GeneticSearchBase(FittedSearch):
             estimator,
             space,
             data,
-            make_splits(self.cv, data, seed),
+            scorable(make_splits(self.cv, data, seed), data, self.main_scoring()),
             self.main_scoring(),
             self.toolbox,
             self.population_size or self.default_population,

@@ -1,11 +1,15 @@
 """Cut the rows into folds, once."""
 
+import warnings
 from copy import copy
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.dummy import DummyClassifier
+from sklearn.exceptions import FitFailedWarning
+from sklearn.metrics import get_scorer, get_scorer_names
 from sklearn.model_selection import (
     GroupKFold,
     KFold,
@@ -17,6 +21,7 @@ from sklearn.model_selection import (
 from evo.errors import InputError
 from evo.objective.data import Data, Indices
 from evo.objective.quiet import quiet
+from evo.objective.scoring import needs_only_predictions
 
 
 def make_splitter(n_splits: int, y: Any, groups: Any, classifier: bool, seed: int | None) -> Any:
@@ -65,6 +70,50 @@ def make_splits(cv: Any, data: Data, seed: int) -> list[tuple[Indices, Indices]]
             "Use a splitter that respects groups, or a number of folds."
         )
     return splits
+
+
+def scorable(
+    splits: list[tuple[Indices, Indices]], data: Data, scoring: Any
+) -> list[tuple[Indices, Indices]]:
+    """Leave out the folds on which no model has a score, as an AUC needs both classes."""
+    is_name = isinstance(scoring, str) and scoring in get_scorer_names()
+    scorer = get_scorer(scoring) if is_name else scoring
+    if data.classes is None or data.targets is None or not needs_only_predictions(scorer):
+        return splits
+    y, n_classes = np.asarray(data.y), len(data.classes)
+
+    def has_score(train: Indices, test: Indices) -> bool:
+        if len(pd.unique(y[train])) == len(pd.unique(y[test])) == n_classes:
+            return True
+        return _scores_a_guess(scorer, y[train], y[test])
+
+    kept = [split for split in splits if has_score(*split)]
+    if len(kept) == len(splits) or not _scores_a_guess(scorer, y, y):  # no fault of the folds
+        return splits
+    name = f"'{scoring}'" if is_name else "the scoring"
+    if not kept:
+        counts = pd.Series(y).value_counts()
+        raise InputError(
+            f"Every fold lacks a class, which {name} cannot do without. The rarest, "
+            f"'{counts.index[-1]}', has {counts.iloc[-1]} of the {len(y)} rows. "
+            "Use fewer folds, or a scoring such as balanced_accuracy."
+        )
+    warnings.warn(
+        f"{len(splits) - len(kept)} of {len(splits)} folds lack a class, which {name} cannot do "
+        "without. Candidates are compared on the others.",
+        FitFailedWarning,
+        stacklevel=4,
+    )
+    return kept
+
+
+def _scores_a_guess(scorer: Any, trained: np.ndarray, tested: np.ndarray) -> bool:
+    guess = DummyClassifier().fit(np.zeros((len(trained), 1)), trained)
+    try:
+        with quiet:
+            return bool(np.isfinite(scorer(guess, np.zeros((len(tested), 1)), tested)))
+    except (ValueError, TypeError, AttributeError):
+        return False
 
 
 def divided_group(splits: list[tuple[Indices, Indices]], groups: Any) -> str | None:

@@ -34,8 +34,8 @@ def tree_filter(trial: Trial) -> Tested:
     scores = [
         [refitter.score(fold, support) for support in subsets(rows)] for fold, (rows, _) in folds
     ]
-    means = np.mean(scores, axis=0)
-    if np.isnan(means).all():
+    scores = [row for row in scores if not np.isnan(row).all()]  # a fold may lack a class
+    if not scores or np.isnan(means := np.mean(scores, axis=0)).all():
         raise ValueError("The model failed on every number of features.")
     support = subsets(np.arange(len(train.y)))[np.nanargmax(means)]
     return trial.fit(estimator, support, ranked=True)
