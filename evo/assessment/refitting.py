@@ -59,7 +59,8 @@ class Refitter:
 
         If these rows helped to choose the support from many features, that is allowed for.
         """
-        splits = self._enough_splits()
+        enough = self._enough_splits()
+        splits = [split for split in enough if self._can_be_split_again(split)] or enough
         rows = part(labels_only(self._data), np.concatenate([self._splits[at][1] for at in splits]))
 
         def responses(support_in: Callable[[int], Mask | None]) -> Responses:
@@ -84,6 +85,11 @@ class Refitter:
 
     def _is_wide(self, masks: MaskSpace) -> bool:
         return len(self._data.y) < ROWS_FOR_A_FEATURE * masks.n_bits
+
+    def _can_be_split_again(self, split: int) -> bool:
+        """Whether two classes have two training rows, as a model that calibrates itself needs."""
+        counts = np.bincount(class_codes(self._data)[self._splits[split][0]])
+        return bool((counts >= 2).sum() >= 2)
 
     def _enough_splits(self) -> range:
         codes, tested = class_codes(self._data), np.empty(0, np.intp)

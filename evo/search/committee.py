@@ -98,6 +98,9 @@ class _Trainer:
         splits, (prefix, model) = self.plan.splits, last_step(member)
         tested = np.sort(np.concatenate([test for _, test in splits]))
         each_row_once = np.array_equal(tested, np.arange(len(self.data.y)))
+        if not each_row_once:  # the folds' own models predict, so early ones in time must not
+            longest = max(len(train) for train, _ in splits)
+            splits = [(train, test) for train, test in splits if len(train) >= 0.9 * longest]
         calibrated = CalibratedClassifierCV(
             clone(model), method="temperature", cv=splits, ensemble=not each_row_once
         )
