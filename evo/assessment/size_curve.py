@@ -9,6 +9,7 @@ import numpy as np
 from evo.assessment.association import top_features
 from evo.assessment.design import Design, Scores
 from evo.assessment.intervals import Interval
+from evo.assessment.refitting import Mask
 from evo.assessment.trial import Tested, Trial
 
 SIZES = (1, 2, 3, *(step * 10**power for power in range(6) for step in (5, 10, 20)))
@@ -40,9 +41,17 @@ def score_sizes(trial: Trial, with_filter: bool) -> dict[int, Point]:
         rival = None
         if with_filter:
             with suppress(ValueError):  # the model may refuse columns that the search avoided
-                rival = trial.variant(top_features(masks, trial.f_test, size), params)
+                rival = trial.variant(_filtered(trial, size), params)
         points[size] = Point(tests[row], rival)
     return points
+
+
+def _filtered(trial: Trial, limit: int) -> Mask:
+    """The F-test's subset, less any last group that would take it past the limit."""
+    for size in range(limit, 0, -1):
+        if (support := top_features(trial.masks, trial.f_test, size)).sum() <= limit:
+            break
+    return support
 
 
 def size_curve(

@@ -142,12 +142,15 @@ def test_covariates_do_not_hide_a_spectrum(ax):
     bands = {"feature_groups": [*np.arange(60) // 10, 6, 7], "max_features": 11}
     search = GeneticSelectorCV(None, {}, keep=["celsius"], cv=2, **bands)
     y = X["29 nm"] - X["20 nm"]
-    result = assess(make_pipeline(step, search), X, y, cv=2, refit=True, baselines=False)
+    result = assess(make_pipeline(step, search), X, y, cv=2, refit=True)
     assert is_spectrum(result)
     plots.plot_spectrum(result, ax)
     assert list(ax.lines[0].get_ydata()) == pytest.approx(list(spectrum.mean()))
     assert [(band.get_x(), band.get_width()) for band in ax.patches] == [(19.5, 10)]
     assert set(ranked_features(result)["feature"]) == {"20 nm to 29 nm", "celsius"}
+    assert plots.plot_frequency(result, Figure().add_subplot()).get_xlabel() == "Feature (nm)"
+    assert result.size_curve[1]["n_features"] == 2  # which has no room for a band
+    assert result.size_curve[1]["filter_score"] < 0.1
 
 
 def test_chosen_bands_lie_over_the_mean_spectrum(ax):

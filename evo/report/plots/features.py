@@ -120,10 +120,11 @@ def plot_frequency(
     frequency, names = result.frequency, result.feature_names
     if frequency is None or names is None:
         raise InputError("Only the assessment of a selector has selection frequencies.")
-    ax, (places, title) = prepare(ax), feature_axis(names)
+    positions = spectrum_positions(names)
+    ax, (places, title) = prepare(ax), feature_axis(names[positions])
     final = np.zeros(len(names), bool) if result.final_support is None else result.final_support
-    if along_axis or (along_axis is None and title and len(names) > MOST_BARS):
-        _draw_along_axis(ax, places, frequency, final)
+    if along_axis or (along_axis is None and title and len(positions) > MOST_BARS):
+        _draw_along_axis(ax, places, frequency[positions], final[positions])
         ax.set_xlabel(label(title or "Feature position"), **literal())
         share: Axis = ax.yaxis
     else:
