@@ -79,10 +79,17 @@ def _predict(
 
 def _as_in_the_run(summary: "Summary", data: str, given: dict[str, Any]) -> dict[str, Any]:
     """Codes for missing values belong to the measurements; the other flags, to one file."""
-    trained = summary["reading"]
+    trained, given = _switched_on(summary["reading"]), _switched_on(given)
     na = [*trained.get("na", []), *given.get("na", [])]
     if Path(data).name != Path(summary["source"]).name:
+        if "transpose" in trained and "transpose" not in given:
+            say("Note: the run had --transpose. Give it again if this file needs it.", stderr=True)
         return given | {"na": na}
     if reused := [f"{k}={v}" for k, v in trained.items() if k not in {*given, "na"}]:
         say(f"Note: as in the run, this file is read with {', '.join(reused)}.", stderr=True)
     return trained | given | {"na": na}
+
+
+def _switched_on(reading: dict[str, Any]) -> dict[str, Any]:
+    """--transpose has no opposite, so False only means that it was not given."""
+    return {name: value for name, value in reading.items() if name != "transpose" or value}

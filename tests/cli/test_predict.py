@@ -4,6 +4,7 @@ import io
 
 import numpy as np
 import pandas as pd
+from sklearn.datasets import load_iris
 
 
 def test_answers_line_up_and_misfits_are_refused(search, evo):
@@ -27,3 +28,16 @@ def test_answers_line_up_and_misfits_are_refused(search, evo):
     assert answers["p_big"][0] > answers["p_small"][0]
     status, _, err = predict([["P1", "8 cm", 0], ["P3", "3 cm", 0]])
     assert (status, "'cm'" in err, "'mm'" in err) == (2, True, True)
+
+
+def test_the_training_file_is_transposed_again_and_another_gets_a_hint(search, evo):
+    X = load_iris(as_frame=True).data[::3].rename(index="s{}".format)
+    for name in "matrix.csv", "other.csv":
+        X.T.to_csv(name)
+    flags = ["--transpose", "--target", "petal width (cm)", "--model", "ridge", "--out", "run"]
+    search("select", "matrix.csv", *flags)
+    status, out, _ = evo("predict", "run", "matrix.csv")
+    assert (status, len(out.splitlines())) == (0, 51)
+    status, _, err = evo("predict", "run", "other.csv")
+    assert status == 2
+    assert "--transpose" in err
