@@ -16,12 +16,14 @@ from evo.errors import InputError
 DATE_NAME = re.compile(r"\b(date|datetime|timestamp)\b")
 _UNIT = "time|year|month|week|day|hour"
 TIME_NAME = re.compile(
-    rf"(unix |elapsed )?({_UNIT}|period|epoch|ts?) ?(stamp|step|point|no|number|index|utc)?"
+    rf"(unix |elapsed )?({_UNIT}|period|epoch|ts?|stamp|unix|\w+ed at)"
+    r" ?(stamp|step|point|no|number|index|utc)?"
     r"( (s|ms|sec|min|h))?"
 )
 TIME_WORD = re.compile(rf"\b({_UNIT}|minute|second)s?\b")  # as in study_day, but reaction_time too
 BIRTH = re.compile(r"birth|born|\bdob\b")  # it measures age, and says nothing of when a row arose
 CALENDAR = ("year", "month", "day", "hour", "minute")
+SHORT_FOR = {"yr": "year", "dy": "day"} | dict.fromkeys(["mo", "mon", "mth", "mnth"], "month")
 YEAR_2000 = 946_684_800  # seconds since 1970
 MOST_ROWS = 5000  # that are looked at
 REACHES = (1, 3, 8)  # rows on one side that count as neighbours; a slow drift shows on more
@@ -104,7 +106,7 @@ class Clocks:
 
     def _calendar(self, names: list[str]) -> Iterator[Clock]:
         """A date whose year, month and so on have a column each."""
-        by_word = {words(name): name for name in names}
+        by_word = {SHORT_FOR.get(words(name), words(name)): name for name in names}
         parts = [by_word[unit] for unit in CALENDAR if unit in by_word]
         if "year" not in by_word or "month" not in by_word:
             return

@@ -111,6 +111,18 @@ def test_a_date_in_parts_orders_the_rows_and_stays_among_the_features(read):
     assert {"month", "year"} <= set(dataset.X)
 
 
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"Yr": MONTHS.year, "Mo": MONTHS.month},
+        {"created_at": MONTHS.as_unit("ms").astype("int64")},
+    ],
+)
+def test_short_names_and_unix_times_order_the_rows(columns, read):
+    table = table_of(noise().cumsum(axis=0)).assign(**columns).sample(frac=1, random_state=0)
+    assert list(read(table).structure.times) == list(table.index)
+
+
 def test_a_birth_date_or_a_duration_that_decides_the_target_is_no_clock(read):
     table = table_of(noise()).sort_values("target")
     table = table.assign(birth_date=MONTHS, time=np.exp(table["target"]))
