@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.base import BaseEstimator
 
 Indices = NDArray[np.integer[Any]]
 Table = Any  # an array, a sparse matrix, a pandas or polars frame, or a list of rows
 Metadata = Mapping[str, Any]  # what else `fit` got, by name
+BLOCK_ROWS = 8000
 
 
 def take(X: Table, rows: Indices | None = None, columns: Indices | None = None) -> Table:
@@ -39,6 +41,21 @@ def take_metadata(metadata: Metadata, rows: Indices, n_rows: int) -> Metadata:
         return shape[:1] == (n_rows,)
 
     return {name: take(v, rows) if is_by_row(v) else v for name, v in metadata.items()}
+
+
+def respond(model: BaseEstimator, method: str, X: Table) -> NDArray:
+    """Call ``predict`` or the like, a block of rows at a time if there are many.
+
+    A kernel model holds a thousand numbers or more for each row that it is asked about.
+    """
+    answer, n_rows = getattr(model, method), len(X) if hasattr(X, "__array__") else 0
+    if n_rows <= BLOCK_ROWS:
+        return answer(X)
+    blocks = np.array_split(np.arange(n_rows), n_rows // BLOCK_ROWS + 1)
+    first = answer(take(X, blocks[0]))
+    if not isinstance(first, np.ndarray):  # such as a list with an array for each output
+        return answer(X)
+    return np.concatenate([first, *(answer(take(X, rows)) for rows in blocks[1:])])
 
 
 def plain_frame(X: Table) -> Table:

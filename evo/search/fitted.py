@@ -13,7 +13,7 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from evo.objective.data import Table
+from evo.objective.data import Table, respond
 from evo.objective.scoring import call_scorer
 from evo.search import inputs
 
@@ -29,7 +29,7 @@ def _delegate(name: str) -> Callable:
 
     def method(self: "FittedSearch", X: Table) -> NDArray:
         X = self._model_input(X)
-        return getattr(self._predictor(), name)(X)
+        return respond(self._predictor(), name, X)
 
     method.__name__, method.__doc__ = name, f"Call ``{name}`` of the best estimator."
     return available_if(exists)(method)

@@ -8,6 +8,7 @@ from sklearn.metrics import f1_score, make_scorer
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 
+from evo import GeneticSelectorCV
 from evo.models import (
     class_weight_for,
     default_space,
@@ -16,7 +17,7 @@ from evo.models import (
     make_model,
     settled_model,
 )
-from evo.objective import landmarks
+from evo.objective import data, landmarks
 from evo.objective.auto_model import AutoClassifier
 from evo.objective.data import Data
 from evo.objective.objective import Objective
@@ -37,9 +38,9 @@ def test_the_compiled_path_scores_as_the_plain_pipeline_does(task, scoring):
     X, y = QUANTITY if task == "regression" else CLASSES
     X = np.column_stack([np.exp(X), np.ones(len(X))])  # long tails, and a constant
     model, splits = make_model("auto", task, X, scoring), list(KFold(2).split(X))
-    data = Data(X, y, classes=None if task == "regression" else np.unique(y))
+    rows = Data(X, y, classes=None if task == "regression" else np.unique(y))
     params = ParamSpace(default_space(model))
-    objective = Objective(model, params, data, splits, Scoring(model, scoring, data, False), 0)
+    objective = Objective(model, params, rows, splits, Scoring(model, scoring, rows, False), 0)
     assert objective.description.startswith("compiled")
     columns = [0, 1, 3, 4, 8]
     for settings in first_settings(model):
@@ -101,3 +102,14 @@ def test_pls_finds_a_class_that_lies_between_two_others():
     y = np.repeat([0, 1, 2], 50)
     X = 4 * y[:, None] + np.random.default_rng(0).normal(size=(150, 6))
     assert make_model("pls", "classification", X).fit(X, y).score(X, y) > 0.98
+
+
+def test_many_rows_are_predicted_in_blocks(monkeypatch):
+    monkeypatch.setattr(data, "BLOCK_ROWS", 40)
+    X, y = CLASSES
+    search = GeneticSelectorCV(max_evaluations=2, random_state=0).fit(X, y)
+    model, asked = search.best_estimator_, []
+    expected, answer = model.decision_function(search.transform(X)), model[-1].decision_function
+    monkeypatch.setattr(model[-1], "decision_function", lambda X: asked.append(len(X)) or answer(X))
+    assert search.decision_function(X) == pytest.approx(expected)
+    assert max(asked) <= 40
