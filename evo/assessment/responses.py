@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import Tags, get_tags
 
-from evo.objective.data import Table
+from evo.objective.data import Table, respond
 
 METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
 
@@ -28,7 +28,7 @@ class Responses:
 
     def __getitem__(self, method: str) -> np.ndarray:
         if method not in self.said:
-            values = np.asarray(getattr(self._model, method)(self._X))
+            values = np.asarray(respond(self._model, method, self._X))
             widen = self._widens and method != "predict"
             self.said[method] = self._for_all_classes(values, method) if widen else values
         return self.said[method]
@@ -37,11 +37,11 @@ class Responses:
         if name not in METHODS or not (name in self.said or hasattr(self._model, name)):
             raise AttributeError(name)
 
-        def respond(rows: np.ndarray) -> np.ndarray:
+        def look_up(rows: np.ndarray) -> np.ndarray:
             return self[name][rows]
 
-        respond.__name__ = name  # by which a scorer knows the kind of response
-        return respond
+        look_up.__name__ = name  # by which a scorer knows the kind of response
+        return look_up
 
     def __sklearn_tags__(self) -> Tags:
         return self._tags

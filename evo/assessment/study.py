@@ -19,6 +19,7 @@ from evo.assessment.responses import Responses
 from evo.assessment.size_curve import Point, score_sizes
 from evo.assessment.trial import Tested, Trial
 from evo.errors import RunError
+from evo.objective.data import respond
 from evo.objective.quiet import quiet
 from evo.search.base import GeneticSearchBase
 
@@ -159,7 +160,8 @@ def with_predictions(tested: Tested, trial: Trial, model: BaseEstimator) -> Test
     said = responses.said = tested.responses.said if tested.responses else {}
     if "predict" not in said:
         by_threshold = trial.measure.sensitivity
-        said["predict"] = model.predict(X) if by_threshold else trial.search.predict(trial.test_X())
+        predictor, X = (model, X) if by_threshold else (trial.search, trial.test_X())
+        said["predict"] = respond(predictor, "predict", X)
     if trial.data.classes is not None and hasattr(model, "predict_proba"):
         said["predict_proba"] = responses["predict_proba"]
         said.pop("decision_function", None)  # its scale differs from split to split
