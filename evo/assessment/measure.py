@@ -10,10 +10,13 @@ from sklearn import metrics
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.linear_model import GammaRegressor, PoissonRegressor, TweedieRegressor
 
+from evo.assessment.responses import Responses
 from evo.errors import InputError
 from evo.models import class_weight_for
 from evo.objective.data import Data, Table
 from evo.objective.estimators import last_step
+from evo.objective.metrics import Truth, recognise
+from evo.objective.metrics.hits import Accuracy
 from evo.objective.quiet import quiet
 from evo.objective.scoring import OWN_SCORES, call_scorer, needs_only_predictions
 
@@ -47,6 +50,7 @@ class Measure:
     classifies: bool
     positive: Any = None
     sensitivity: float | None = None
+    accuracy: Accuracy | None = None  # the scorer without its slow checks, if it is one
 
     @property
     def needs_only_responses(self) -> bool:
@@ -62,6 +66,9 @@ class Measure:
         return "classification" if self.classifies else "regression"
 
     def __call__(self, model: Any, test: Data) -> float:
+        if self.accuracy and isinstance(model, Responses) and test.targets is not None:
+            truth = Truth(test.targets, test.weights)
+            return float(self.accuracy.of_hits(model.predict(test.X).ravel() == test.y, truth))
         with quiet:  # a small part may lack a class
             return float(call_scorer(self.scorer, model, test.X, test.y, test.weights))
 
@@ -86,7 +93,9 @@ def make_measure(
     if name in NEED_POSITIVE and two_classes and positive != 1:
         scoring = _for_class(name, positive)
     scorer = metrics.check_scoring(estimator, scoring)
-    return Measure(name, scoring, scorer, is_classifier(estimator), positive, sensitivity)
+    quick = recognise(scorer, data.classes)
+    accuracy = quick if isinstance(quick, Accuracy) else None
+    return Measure(name, scoring, scorer, is_classifier(estimator), positive, sensitivity, accuracy)
 
 
 def positive_class(y: np.ndarray, given: Any = None) -> Any:

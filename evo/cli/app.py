@@ -1,5 +1,7 @@
 """The commands, and the exit status of each way to end."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -47,6 +49,9 @@ def _options(
 
 def main(args: Sequence[str] | None = None) -> None:
     """Run a command, and exit with 0, 2 for bad input, 1 for a failed run or 130 for Ctrl-C."""
+    # The collector would spend a second on the libraries' objects, as they load and at the exit.
+    gc.set_threshold(20_000, 100)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # names that the locale cannot spell
     try:

@@ -78,6 +78,7 @@ COMPILED = [
     RandomForestClassifier(4, random_state=0),
     RandomForestRegressor(3, max_features=0.3, min_samples_leaf=3, random_state=1),
     ExtraTreesClassifier(3, max_depth=4, random_state=2),
+    ExtraTreesClassifier(3, class_weight="balanced", min_samples_leaf=2, random_state=2),
     ExtraTreesRegressor(2, random_state=3),
     HistGradientBoostingClassifier(max_iter=4),
     HistGradientBoostingRegressor(max_iter=5, min_samples_leaf=4, max_leaf_nodes=6),

@@ -10,7 +10,6 @@ from itertools import islice
 from pathlib import Path
 
 import chardet
-import clevercsv
 
 from evo.data.limits import check_shape
 from evo.errors import InputError
@@ -111,6 +110,8 @@ def as_utf8(data: bytes, encoding: str | None) -> bytes:
 
 def with_dialect(data: bytes, given: str | None) -> Text:
     """The text with its quoting, and with its separator unless one is `given`."""
+    import clevercsv  # slow to import, and only text files need it
+
     lines = [_first_fields(line) for line in islice(io.BytesIO(data), HEAD_ROWS)]
     sample = "\n".join([line for line in lines if line and line[0] != "#"][-20:])
     given = SEPARATOR_NAMES.get(given or "", given)

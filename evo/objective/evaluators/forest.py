@@ -5,6 +5,7 @@ from typing import ClassVar
 import numpy as np
 from sklearn import config_context
 from sklearn.base import BaseEstimator
+from sklearn.utils.class_weight import compute_sample_weight
 
 from evo.objective.data import Fold
 from evo.objective.evaluators import compiled as rule
@@ -28,6 +29,7 @@ class LeanForest(Compiled):
     rules: ClassVar[Rules] = {
         "n_estimators": rule.whole,
         "bootstrap": rule.boolean,
+        "class_weight": rule.one_of(None, "balanced"),
         "random_state": rule.seed,
         "n_jobs": rule.one_of(None, 1),
         **dict.fromkeys(OF_TREES, lambda value: True),
@@ -41,18 +43,23 @@ class LeanForest(Compiled):
         is_poisson = settings["criterion"] == "poisson"  # whose target the forest checks
         if fold.train_weights is not None or is_poisson or not np.isfinite(X).all():
             raise Unsupported
+        weights = None
+        if settings.get("class_weight"):
+            if settings["bootstrap"]:  # versions differ in how they then draw the rows
+                raise Unsupported
+            # Weights that were rounded otherwise would break ties between cuts otherwise.
+            weights = compute_sample_weight("balanced", fold.train_targets)
         rng = np.random.RandomState(settings["random_state"])
         seeds = rng.randint(np.iinfo(np.int32).max, size=int(settings["n_estimators"]))
         tree = self.tree(**{name: settings[name] for name in OF_TREES}, random_state=rng)
         total = np.zeros((len(fold.test), 1))
         for number, seed in enumerate(seeds.tolist()):
-            counts = None
             if settings["bootstrap"]:
                 rng.seed(seed)
-                counts = np.bincount(rng.randint(n, size=n), minlength=n).astype(float)
+                weights = np.bincount(rng.randint(n, size=n), minlength=n).astype(float)
             rng.seed(seed)
             with config_context(skip_parameter_validation=number > 0, assume_finite=True):
-                tree.fit(X[:n], fold.train_targets, sample_weight=counts, check_input=False)
+                tree.fit(X[:n], fold.train_targets, sample_weight=weights, check_input=False)
             total = total + tree.tree_.value[tree.tree_.apply(X[n:]), 0]
         mean = total / len(seeds)
         if fold.data.classes is None:

@@ -48,7 +48,10 @@ class Accuracy(Metric):
     smooth_form = "smooth accuracy"
 
     def score(self, predictions: Predictions, truth: Truth) -> float:
-        hits = predictions.predicted() == truth.targets
+        return self.of_hits(predictions.predicted() == truth.targets, truth)
+
+    def of_hits(self, hits: Values, truth: Truth) -> float:
+        """Give the score, from whether each row was predicted right."""
         if not self.balanced:
             return truth.mean(hits) if truth.is_weighted else np.count_nonzero(hits) / len(hits)
         totals = truth.class_totals
