@@ -2,7 +2,7 @@
 
 from evo.assessment.nested import assess
 from evo.assessment.result import Assessment
+from evo.assessment.scores.verdict import Baseline
 from evo.assessment.splits import OrderedFolds, OrderedSplit, ShuffledFolds
-from evo.assessment.verdict import Baseline
 
 __all__ = ["Assessment", "Baseline", "OrderedFolds", "OrderedSplit", "ShuffledFolds", "assess"]

@@ -10,15 +10,10 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from evo.assessment.design import Design, Scores
-from evo.assessment.importance import rank_features
-from evo.assessment.judge import Judge
-from evo.assessment.metrics import usual_metrics
-from evo.assessment.responses import pool
-from evo.assessment.result import Assessment
-from evo.assessment.running import run_final
-from evo.assessment.size_curve import size_curve
-from evo.assessment.study import (
+from evo.assessment.features.importance import rank_features
+from evo.assessment.features.size_curve import size_curve
+from evo.assessment.jobs.running import run_final
+from evo.assessment.jobs.study import (
     SEARCH,
     SHUFFLED,
     SINGLE_WINNER,
@@ -28,8 +23,12 @@ from evo.assessment.study import (
     Outcome,
     Study,
 )
-from evo.assessment.trial import Tested
-from evo.assessment.verdict import Baseline
+from evo.assessment.result import Assessment
+from evo.assessment.scores.design import Design, Scores
+from evo.assessment.scores.judge import Judge
+from evo.assessment.scores.metrics import usual_metrics
+from evo.assessment.scores.responses import Tested, pool
+from evo.assessment.scores.verdict import Baseline
 from evo.objective.data import Data
 
 

@@ -10,15 +10,15 @@ from sklearn.base import BaseEstimator
 from sklearn.model_selection import TimeSeriesSplit
 
 from evo.assessment.baselines import BASELINES
-from evo.assessment.chance import chance
+from evo.assessment.baselines.chance import chance
 from evo.assessment.collect import Record, collect
-from evo.assessment.design import Design
+from evo.assessment.jobs.running import run_jobs
+from evo.assessment.jobs.study import FINAL, SEARCH, SHUFFLED, SINGLE_WINNER, Study
 from evo.assessment.outer import outer_splits, outer_splitter, shuffled_splits
 from evo.assessment.procedure import Procedure, make_procedure
 from evo.assessment.result import Assessment
-from evo.assessment.running import run_jobs
+from evo.assessment.scores.design import Design
 from evo.assessment.splits import OrderedSplit
-from evo.assessment.study import FINAL, SEARCH, SHUFFLED, SINGLE_WINNER, Study
 from evo.errors import InputError
 from evo.objective.data import Data, Table
 from evo.search import inputs

@@ -11,11 +11,11 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags, indexable
 
-from evo.assessment.measure import NEED_POSITIVE, Measure, make_measure
+from evo.assessment.fitting.trial import Trial
 from evo.assessment.outer import OuterSplit, find_ties, listed_splits, tied_splits
 from evo.assessment.parts import column_names, part, stack
+from evo.assessment.scores.measure import NEED_POSITIVE, Measure, make_measure
 from evo.assessment.splits import Split, restrict
-from evo.assessment.trial import Trial
 from evo.errors import InputError
 from evo.objective.data import Data, Table
 from evo.objective.estimators import configured

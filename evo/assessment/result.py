@@ -10,8 +10,8 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
-from evo.assessment.statistics import stability_index
-from evo.assessment.verdict import Baseline
+from evo.assessment.scores.statistics import stability_index
+from evo.assessment.scores.verdict import Baseline
 from evo.objective.data import Data
 from evo.objective.estimators import last_step
 from evo.space import MaskSpace

@@ -8,10 +8,10 @@ from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.utils import indexable
 
-from evo.assessment.design import Design
-from evo.assessment.measure import Measure, make_measure
 from evo.assessment.outer import OuterSplit, find_ties, outer_splits
 from evo.assessment.procedure import Procedure, make_procedure
+from evo.assessment.scores.design import Design
+from evo.assessment.scores.measure import Measure, make_measure
 from evo.errors import InputError
 from evo.objective.data import Data
 from evo.objective.estimators import last_step

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
-from evo.assessment.calibration import usable_model
+from evo.assessment.fitting.calibration import usable_model
+from evo.assessment.fitting.trial import Trial
+from evo.assessment.jobs.progress import Beacon
+from evo.assessment.jobs.study import with_predictions
 from evo.assessment.procedure import Procedure
-from evo.assessment.progress import Beacon
-from evo.assessment.study import with_predictions
-from evo.assessment.trial import Tested, Trial
+from evo.assessment.scores.responses import Tested
 from evo.backends import cpu_time
 from evo.comparison.arena import Arena
 from evo.comparison.sizes import count_features

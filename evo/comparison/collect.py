@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
-from evo.assessment.design import Design, Scores
-from evo.assessment.responses import Responses
-from evo.assessment.trial import Tested
+from evo.assessment.scores.design import Design, Scores
+from evo.assessment.scores.responses import Responses, Tested
 from evo.comparison.arena import Arena
 from evo.comparison.cells import CellOutcome, Place
 from evo.comparison.result import Comparison

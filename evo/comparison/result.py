@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from evo.assessment.design import Design, Scores
+from evo.assessment.scores.design import Design, Scores
 from evo.assessment.splits import Split
 from evo.comparison import significance, tables
 from evo.errors import InputError

@@ -11,8 +11,8 @@ from typing import Any
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import FitFailedWarning
 
+from evo.assessment.jobs.progress import Guess, open_board
 from evo.assessment.procedure import Procedure
-from evo.assessment.progress import Guess, open_board
 from evo.backends import open_map
 from evo.comparison import store
 from evo.comparison.arena import Arena, make_arena, search_in, shared

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import stats
 
-from evo.assessment.design import Design, Scores
-from evo.assessment.statistics import CONFIDENCE
+from evo.assessment.scores.design import Design, Scores
+from evo.assessment.scores.statistics import CONFIDENCE
 from evo.errors import InputError
 
 ALPHA = 0.05

@@ -6,8 +6,8 @@ Runs of the first release lack the later keys, so those are read with ``get``.
 from typing import Any
 
 from evo.assessment.baselines import BASELINES
-from evo.assessment.metrics import LABELS
-from evo.assessment.verdict import read_verdict
+from evo.assessment.scores.metrics import LABELS
+from evo.assessment.scores.verdict import read_verdict
 from evo.report.summary import Summary
 from evo.report.words import (
     counted,

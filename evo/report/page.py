@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from evo.assessment import Assessment
-from evo.assessment.trial import FEW_ROWS
+from evo.assessment.fitting.trial import FEW_ROWS
 from evo.report import findings, words
 from evo.report.figures import Picture
 from evo.report.methods import is_smoothed, methods_paragraph

@@ -23,7 +23,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from evo import GeneticSearchCV, GeneticSelectorCV, Real, assess
-from evo.assessment import OrderedSplit, running
+from evo.assessment import OrderedSplit
+from evo.assessment.jobs import running
 from evo.errors import InputError
 
 WINE = load_wine(return_X_y=True)

@@ -10,12 +10,13 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.preprocessing import scale
 
 from evo import GeneticSelectorCV, assess
-from evo.assessment import Baseline, trial
+from evo.assessment import Baseline
 from evo.assessment.association import explained_shares, make_ranker
 from evo.assessment.baselines import BASELINES
 from evo.assessment.baselines.penalty_path import PENALTY_STEP, penalty_path
+from evo.assessment.fitting import trial
+from evo.assessment.jobs.study import BaselineWarning
 from evo.assessment.outer import OuterSplit
-from evo.assessment.study import BaselineWarning
 from evo.objective.data import Data
 
 WINE = load_wine(return_X_y=True)

@@ -6,12 +6,12 @@ from sklearn.base import clone
 from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.metrics import get_scorer
 
-from evo.assessment.design import Design
-from evo.assessment.judge import Judge
-from evo.assessment.measure import make_measure
+from evo.assessment.fitting.trial import Trial
 from evo.assessment.outer import outer_splits
-from evo.assessment.statistics import corrected_margin
-from evo.assessment.trial import Trial
+from evo.assessment.scores.design import Design
+from evo.assessment.scores.judge import Judge
+from evo.assessment.scores.measure import make_measure
+from evo.assessment.scores.statistics import corrected_margin
 from evo.search.inputs import make_data
 
 pytestmark = pytest.mark.slow

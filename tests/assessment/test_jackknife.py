@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from evo.assessment.jackknife import block_scores, deal_blocks
+from evo.assessment.scores.jackknife import block_scores, deal_blocks
 from evo.objective.data import Data
 
 

@@ -4,7 +4,7 @@ from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
 
 from evo import GeneticSelectorCV, assess
-from evo.assessment.measure import BRIER_SCORES, LIKELIHOOD_RATIOS
+from evo.assessment.scores.measure import BRIER_SCORES, LIKELIHOOD_RATIOS
 
 
 @pytest.mark.parametrize("scoring", [*BRIER_SCORES, *LIKELIHOOD_RATIOS])

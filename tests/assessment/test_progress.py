@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from evo.assessment.progress import Board, Guess, watch
+from evo.assessment.jobs.progress import Board, Guess, watch
 from evo.search import progress
 from evo.search.progress import time_bar
 
@@ -11,7 +11,7 @@ from evo.search.progress import time_bar
 def board_at(folder, monkeypatch, guesses):
     """A board, and a clock to set."""
     clock = SimpleNamespace(now=0, time=lambda: clock.now)
-    monkeypatch.setattr("evo.assessment.progress.time", clock)
+    monkeypatch.setattr("evo.assessment.jobs.progress.time", clock)
     return Board(folder, guesses), clock
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evo.assessment.statistics import corrected_margin, stability_index
+from evo.assessment.scores.statistics import corrected_margin, stability_index
 
 
 @pytest.mark.parametrize(

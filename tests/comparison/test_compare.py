@@ -28,7 +28,7 @@ from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeClassifier
 
 from evo import GeneticSearchCV, GeneticSelectorCV, InputError, RunError, assess, compare
-from evo.assessment import progress
+from evo.assessment.jobs import progress
 
 WINE = load_wine(return_X_y=True)
 DIABETES = load_diabetes(return_X_y=True, as_frame=True)

@@ -7,7 +7,8 @@ from scipy.sparse import issparse
 
 from evo.assessment.baselines import filters, same_model, trees
 from evo.assessment.baselines.elastic_net import elastic_net
-from evo.assessment.trial import Tested, Trial
+from evo.assessment.fitting.trial import Trial
+from evo.assessment.scores.responses import Tested
 from evo.objective.data import Data
 from evo.search.base import GeneticSearchBase
 from evo.search.inputs import as_list

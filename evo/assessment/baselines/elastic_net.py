@@ -11,8 +11,9 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.class_weight import compute_sample_weight
 
 from evo.assessment.baselines.penalty_path import N_PENALTIES, penalty_path
+from evo.assessment.fitting.trial import Trial
 from evo.assessment.parts import part
-from evo.assessment.trial import Tested, Trial
+from evo.assessment.scores.responses import Tested
 from evo.models.preprocessing import preprocessing_for
 from evo.objective.data import Data, Table
 from evo.objective.quiet import quiet

@@ -4,7 +4,8 @@ import numpy as np
 
 from evo.assessment.association import Mask, top_features
 from evo.assessment.baselines.same_model import chooses_model, winner_on
-from evo.assessment.trial import Tested, Trial
+from evo.assessment.fitting.trial import Trial
+from evo.assessment.scores.responses import Tested
 from evo.method.encoding import encode
 from evo.method.rankings import Ranker
 

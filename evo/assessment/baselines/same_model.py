@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.base import clone
 
 from evo.assessment.association import Mask
-from evo.assessment.trial import Tested, Trial
+from evo.assessment.fitting.trial import Trial
+from evo.assessment.scores.responses import Tested
 from evo.engine.toolboxes import random_toolbox
 from evo.models import recipe_of
 from evo.objective.column_lists import follow_subset

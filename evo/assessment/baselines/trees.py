@@ -12,8 +12,9 @@ from sklearn.ensemble import (
 )
 from sklearn.pipeline import make_pipeline
 
+from evo.assessment.fitting.trial import Trial
 from evo.assessment.parts import class_codes
-from evo.assessment.trial import Tested, Trial
+from evo.assessment.scores.responses import Tested
 from evo.models.preprocessing import preprocessing_for
 
 N_TREES = 100

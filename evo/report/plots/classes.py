@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from sklearn import metrics
 
 from evo.assessment import Assessment
-from evo.assessment.intervals import Footing, Share, unmet_share
+from evo.assessment.scores.intervals import Footing, Share, unmet_share
 from evo.errors import InputError
 from evo.report.style import BLUE, GUIDE, ORANGE, PALETTE, label, legend_inside, literal, prepare
 

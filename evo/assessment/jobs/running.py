@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from evo.assessment.jobs.progress import Guess, open_board
+from evo.assessment.jobs.study import FINAL, SEARCH, SHUFFLED, Job, Outcome, Study
 from evo.assessment.outer import OuterSplit
-from evo.assessment.progress import Guess, open_board
-from evo.assessment.study import FINAL, SEARCH, SHUFFLED, Job, Outcome, Study
 from evo.backends import Map, open_map
 from evo.search.base import GeneticSearchBase
 

@@ -12,10 +12,10 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier
 
+from evo.assessment.fitting.refitting import Refitter
+from evo.assessment.fitting.threshold import threshold
+from evo.assessment.fitting.trial import Trial
 from evo.assessment.parts import class_codes, part
-from evo.assessment.refitting import Refitter
-from evo.assessment.threshold import threshold
-from evo.assessment.trial import Trial
 from evo.models import plain_model
 from evo.objective.data import Data, take
 from evo.objective.quiet import quiet

@@ -10,9 +10,9 @@ from math import exp, hypot, isnan, sqrt
 import numpy as np
 from scipy import stats
 
-from evo.assessment.measure import OF_ONE_CLASS
 from evo.assessment.parts import class_codes, part, unit_codes
-from evo.assessment.statistics import CONFIDENCE
+from evo.assessment.scores.measure import OF_ONE_CLASS
+from evo.assessment.scores.statistics import CONFIDENCE
 from evo.objective.data import Data
 
 Interval = tuple[float, float]

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from evo.assessment.measure import Measure
 from evo.assessment.parts import class_codes
-from evo.assessment.responses import Responses
+from evo.assessment.scores.measure import Measure
+from evo.assessment.scores.responses import Responses
 from evo.objective.data import Data, Table
 
 # The chance of reaching the sensitivity. It is above a half, as the rows that set the threshold

@@ -10,14 +10,14 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from evo.assessment.baselines import Rival
-from evo.assessment.calibration import usable_model
-from evo.assessment.importance import Losses, measure_losses
+from evo.assessment.features.importance import Losses, measure_losses
+from evo.assessment.features.size_curve import Point, score_sizes
+from evo.assessment.fitting.calibration import usable_model
+from evo.assessment.fitting.trial import Trial
+from evo.assessment.jobs.progress import Beacon
 from evo.assessment.outer import OuterSplit
 from evo.assessment.procedure import Procedure, Steps, output_names
-from evo.assessment.progress import Beacon
-from evo.assessment.responses import Responses
-from evo.assessment.size_curve import Point, score_sizes
-from evo.assessment.trial import Tested, Trial
+from evo.assessment.scores.responses import Responses, Tested
 from evo.errors import RunError
 from evo.objective.data import respond
 from evo.objective.quiet import quiet

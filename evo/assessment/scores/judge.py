@@ -1,8 +1,8 @@
 """Give scores their intervals, and set a search against its baselines."""
 
-from evo.assessment.design import Design, Scores
-from evo.assessment.intervals import Interval, footing_of, scale_of
-from evo.assessment.verdict import Baseline
+from evo.assessment.scores.design import Design, Scores
+from evo.assessment.scores.intervals import Interval, footing_of, scale_of
+from evo.assessment.scores.verdict import Baseline
 
 NEGLIGIBLE = 0.05  # of the way from chance to a perfect score
 

@@ -9,14 +9,14 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from evo.assessment.association import Mask, explained_shares, make_ranker
-from evo.assessment.jackknife import block_scores, deal_blocks
-from evo.assessment.measure import Measure
+from evo.assessment.fitting.refitting import Params, Refitter
+from evo.assessment.fitting.threshold import Thresholded, threshold
 from evo.assessment.outer import OuterSplit
 from evo.assessment.parts import class_codes, labels_only, part, sample_rows
-from evo.assessment.refitting import Params, Refitter
-from evo.assessment.responses import Responses
+from evo.assessment.scores.jackknife import block_scores, deal_blocks
+from evo.assessment.scores.measure import Measure
+from evo.assessment.scores.responses import Responses, Tested
 from evo.assessment.splits import Split, restrict
-from evo.assessment.threshold import Thresholded, threshold
 from evo.method.constants import DEFAULT
 from evo.objective.data import Data, Table, take
 from evo.objective.estimators import configured
@@ -27,25 +27,6 @@ from evo.space import MaskSpace
 
 FEW_ROWS = 2000  # of a long table, for what is fitted many times
 FEWEST_OF_A_CLASS = DEFAULT.fewest_of_a_class  # in a sample, as in the search's
-
-
-@dataclass(frozen=True, eq=False)
-class Tested:
-    """One model on the test rows of one split.
-
-    Attributes
-    ----------
-    scores : ndarray
-        Its score, which is NaN where these rows cannot define one. Where they are the only
-        test rows, the score of each block of them follows.
-    responses : Responses or None
-        None if the scorer needs the model itself.
-    n_features : int or None
-    """
-
-    scores: np.ndarray
-    responses: Responses | None
-    n_features: int | None = None
 
 
 class Refitters(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -69,6 +70,25 @@ class Responses:
         wide = np.full((len(values), len(self.classes_)), lowest)
         wide[:, np.searchsorted(self.classes_, self._model.classes_)] = values
         return wide
+
+
+@dataclass(frozen=True, eq=False)
+class Tested:
+    """One model on the test rows of one split.
+
+    Attributes
+    ----------
+    scores : ndarray
+        Its score, which is NaN where these rows cannot define one. Where they are the only
+        test rows, the score of each block of them follows.
+    responses : Responses or None
+        None if the scorer needs the model itself.
+    n_features : int or None
+    """
+
+    scores: np.ndarray
+    responses: Responses | None
+    n_features: int | None = None
 
 
 def by_class(decisions: np.ndarray) -> np.ndarray:

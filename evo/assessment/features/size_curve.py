@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evo.assessment.association import top_features
-from evo.assessment.design import Design, Scores
-from evo.assessment.intervals import Interval
-from evo.assessment.refitting import Mask
-from evo.assessment.trial import Tested, Trial
+from evo.assessment.association import Mask, top_features
+from evo.assessment.fitting.trial import Trial
+from evo.assessment.scores.design import Design, Scores
+from evo.assessment.scores.intervals import Interval
+from evo.assessment.scores.responses import Tested
 
 SIZES = (1, 2, 3, *(step * 10**power for power in range(6) for step in (5, 10, 20)))
 ALWAYS_UP_TO = 20  # features, so that a curve that levels off early is seen to

@@ -6,13 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from evo.assessment.jackknife import N_BLOCKS, block_scores, deal_blocks
-from evo.assessment.measure import Measure
 from evo.assessment.outer import OuterSplit
 from evo.assessment.parts import class_codes, labels_only, part, unit_codes
-from evo.assessment.responses import pool
-from evo.assessment.statistics import corrected_margin
-from evo.assessment.trial import Tested
+from evo.assessment.scores.jackknife import N_BLOCKS, block_scores, deal_blocks
+from evo.assessment.scores.measure import Measure
+from evo.assessment.scores.responses import Tested, pool
+from evo.assessment.scores.statistics import corrected_margin
 from evo.objective.data import Data, Indices
 
 FEWEST_UNITS = 5  # groups or rows of a fold; R² and its like are far off on fewer

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from sklearn import config_context, metrics
 
-from evo.assessment.design import Design
-from evo.assessment.intervals import Interval, footing_of, scale_of
 from evo.assessment.parts import class_codes, part
+from evo.assessment.scores.design import Design
+from evo.assessment.scores.intervals import Interval, footing_of, scale_of
 from evo.objective.data import Indices, take
 from evo.objective.quiet import quiet
 

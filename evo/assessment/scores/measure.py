@@ -10,7 +10,7 @@ from sklearn import metrics
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.linear_model import GammaRegressor, PoissonRegressor, TweedieRegressor
 
-from evo.assessment.responses import Responses
+from evo.assessment.scores.responses import Responses
 from evo.errors import InputError
 from evo.models import class_weight_for
 from evo.objective.data import Data, Table

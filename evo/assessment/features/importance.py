@@ -16,12 +16,12 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 
 from evo.assessment.association import directions, substitutes
-from evo.assessment.design import Design
-from evo.assessment.intervals import Z
-from evo.assessment.jackknife import deal_blocks
+from evo.assessment.fitting.trial import Trial
 from evo.assessment.parts import class_codes, labels_only, part, sample_rows, stack
-from evo.assessment.responses import Responses
-from evo.assessment.trial import Trial
+from evo.assessment.scores.design import Design
+from evo.assessment.scores.intervals import Z
+from evo.assessment.scores.jackknife import deal_blocks
+from evo.assessment.scores.responses import Responses
 from evo.objective.data import Data, Indices, Table, take
 
 # What one split may predict: so many rows, and so many cells. A lone split may take five times.

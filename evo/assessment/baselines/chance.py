@@ -10,10 +10,11 @@ import numpy as np
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.exceptions import UndefinedMetricWarning
 
-from evo.assessment.design import Design, Scores
-from evo.assessment.measure import UNNAMED
+from evo.assessment.fitting.trial import Trial
 from evo.assessment.parts import labels_only, part
-from evo.assessment.trial import Tested, Trial
+from evo.assessment.scores.design import Design, Scores
+from evo.assessment.scores.measure import UNNAMED
+from evo.assessment.scores.responses import Tested
 from evo.errors import InputError
 from evo.objective.data import Data
 

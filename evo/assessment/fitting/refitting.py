@@ -8,10 +8,10 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from evo.assessment.association import Mask, top_features
-from evo.assessment.measure import Measure
-from evo.assessment.optimism import Rankings, without_optimism
+from evo.assessment.fitting.optimism import Rankings, without_optimism
 from evo.assessment.parts import class_codes, labels_only, part
-from evo.assessment.responses import Responses, pool
+from evo.assessment.scores.measure import Measure
+from evo.assessment.scores.responses import Responses, pool
 from evo.assessment.splits import Split
 from evo.objective.data import Data
 from evo.objective.objective import Objective

@@ -1,0 +1,1 @@
+"""How many features are needed, and how much each one matters."""

@@ -1,0 +1,1 @@
+"""Fit models on one outer split's training rows, with their probabilities and thresholds."""

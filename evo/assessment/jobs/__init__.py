@@ -1,0 +1,1 @@
+"""An assessment's work as jobs: what each does, their order, and the time left."""

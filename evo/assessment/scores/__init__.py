@@ -1,0 +1,1 @@
+"""From predictions on test rows to scores, intervals and verdicts."""
