@@ -13,6 +13,7 @@ from sklearn.pipeline import Pipeline
 
 from evo.assessment import Assessment
 from evo.errors import InputError
+from evo.objective.data import respond
 from evo.runs.folder import MODEL, read_summary
 
 # What evo's models hold beyond the types that skops trusts by itself.
@@ -87,9 +88,10 @@ def apply_model(run: Path, X: pd.DataFrame, probabilities: bool = False) -> pd.D
         raise InputError(f"--proba is for classes, but the run in {run} predicts a quantity.")
     with _naming_versions(run, summary["versions"]["scikit-learn"]):
         model = load_model(run / MODEL)
-        answers = pd.DataFrame({"predicted": model.predict(X)})
+        answers = pd.DataFrame({"predicted": respond(model, "predict", X)})
         if probabilities and hasattr(model, "predict_proba"):
-            answers[[f"p_{label}" for label in model.classes_]] = model.predict_proba(X)
+            names = [f"p_{label}" for label in model.classes_]
+            answers[names] = respond(model, "predict_proba", X)
     if probabilities and not hasattr(model, "predict_proba"):
         raise InputError(
             f"The model in {run} has no probabilities, as an earlier release of evo saved it. "
