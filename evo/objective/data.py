@@ -48,7 +48,7 @@ def respond(model: BaseEstimator, method: str, X: Table) -> NDArray:
 
     A kernel model holds a thousand numbers or more for each row that it is asked about.
     """
-    answer, n_rows = getattr(model, method), len(X) if hasattr(X, "__array__") else 0
+    answer, n_rows = getattr(model, method), X.shape[0] if hasattr(X, "shape") else 0
     if n_rows <= BLOCK_ROWS:
         return answer(X)
     blocks = np.array_split(np.arange(n_rows), n_rows // BLOCK_ROWS + 1)

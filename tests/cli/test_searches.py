@@ -252,7 +252,6 @@ def test_the_same_command_resumes_and_another_is_refused(search, evo, monkeypatc
         (["--scoring", "neg_log_loss", "--model", "svc"], "predict_proba"),
         (["--scoring", "f1"], "f1_macro"),
         (["--scoring", "roc_auc"], "roc_auc_ovr"),
-        (["--scoring", "neg_log_loss", "--task", "regression"], "is for classes"),
         (["--model", "svm9"], "svc"),
         (["--model", "svc", "--set", "C=1"], "needs --tune"),
         (["--preprocess", "snv,d3"], "no step 'd3'"),
@@ -277,6 +276,12 @@ def test_bad_input_leaves_nothing_behind(arguments, message, evo, tmp_path):
     assert (status, out) == (2, "")
     assert message in err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_scoring_of_classes_is_refused_for_a_quantity(evo):
+    status, _, err = evo("select", "diabetes", "--scoring", "neg_log_loss")
+    assert status == 2
+    assert "is for classes" in err
 
 
 def test_a_folder_of_other_files_is_left_alone(evo):
