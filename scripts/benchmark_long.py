@@ -77,7 +77,8 @@ def main() -> None:
         arguments.out,
         "long",
         "Long tables",
-        "Whole commands with default settings on one core: reading, baselines and report included.",
+        "Whole commands with default settings on one core: reading, baselines and report included. "
+        "A peak is never below the memory of the script that starts the command.",
         protocol.table(header, rows),
     )
 
