@@ -28,6 +28,8 @@ def score_sizes(trial: Trial, with_filter: bool) -> dict[int, Point]:
     search, masks = trial.search, trial.masks
     front = search.pareto_front_
     fewest = max(masks.min_features, masks.size(masks.kept))
+    if not masks.kept.any():  # below the usual group's width, the filter has nothing to choose
+        fewest = min(max(fewest, int(np.median(masks.widths))), masks.max_features)
     sizes = {size for size in SIZES if fewest < size < masks.max_features}
     tests: dict[int, Tested] = {}
     points = {}
