@@ -32,7 +32,7 @@ Methods = dict[str, object]
 class AtLimit(GeneticSelectorCV):
     """A search without a limit, whose result is its front's best small subset."""
 
-    def fit(self, X: np.ndarray, y: np.ndarray, **metadata) -> "AtLimit":
+    def fit(self, X: np.ndarray, y: np.ndarray, **metadata) -> AtLimit:
         vars(self).update(vars(super().fit(X, y, **metadata).at_size(LIMIT, X, y)))
         return self
 

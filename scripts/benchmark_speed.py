@@ -1,6 +1,6 @@
 """Time whole fits of evo and of sklearn-genetic-opt: CPU time on one core, the same data and folds.
 
-Needs Python 3.12 or later and the `benchmark` extra.
+Needs the `benchmark` extra.
 """
 
 import gc

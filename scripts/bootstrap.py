@@ -6,24 +6,33 @@ python3 scripts/bootstrap.py pytest
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = (ROOT / ".python-version").read_text().strip()  # h5py has no build for a later one
+
+
+def interpreter() -> str:
+    """Find the project's version of Python, whichever one runs this script."""
+    if sys.version.startswith(f"{PYTHON}."):
+        return sys.executable
+    return shutil.which(f"python{PYTHON}") or sys.exit(f"This needs python{PYTHON} on the PATH.")
 
 
 def install() -> None:
     """Install evo with its tools, unless that was done for these very requirements."""
     pins, stamp = ROOT / "constraints.txt", ENVIRONMENT / "requirements.sha256"
-    digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + pins.read_bytes()).hexdigest()
+    requirements = (ROOT / "pyproject.toml").read_bytes() + pins.read_bytes() + PYTHON.encode()
+    digest = hashlib.sha256(requirements).hexdigest()
     if stamp.exists() and stamp.read_text() == digest:
         return
     print(f"Installing evo into {ENVIRONMENT}. This happens once.", file=sys.stderr)
-    venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    subprocess.check_call([interpreter(), "-m", "venv", "--clear", ENVIRONMENT])
     pip = [PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--constraint", pins]
     if subprocess.call([*pip, "--editable", ".[dev]"], cwd=ROOT, stdout=sys.stderr):
         sys.exit("The installation failed; pip's message is above.")
@@ -31,8 +40,6 @@ def install() -> None:
 
 
 def main() -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("evo needs Python 3.11 or later.")
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     install()

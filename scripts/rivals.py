@@ -53,7 +53,7 @@ class Fitted(BaseEstimator):
 class TunedSVM(Fitted):
     """A grid search of an RBF machine. The distances are computed once, which saves minutes."""
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> "TunedSVM":
+    def fit(self, X: np.ndarray, y: np.ndarray) -> TunedSVM:
         squares, scorer = euclidean_distances(X, squared=True), check_scoring(None, self.scoring)
         splits, means = list(folds(self.scoring, self.random_state).split(X, y)), {}
         for gamma in np.array([0.05, 0.25, 1, 4]) / X.shape[1]:
@@ -80,7 +80,7 @@ class Glmnet(Fitted):
     def __init__(self, scoring: str = "accuracy", mix: float = 1.0, random_state=None) -> None:
         self.scoring, self.mix, self.random_state = scoring, mix, random_state
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> "Glmnet":
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Glmnet:
         from glmnet import ElasticNet, LogitNet
 
         kind = ElasticNet if self.scoring == "r2" else LogitNet
@@ -94,7 +94,7 @@ class Glmnet(Fitted):
 class TreeFilter(Fitted):
     """``SVC()`` on the trees' top features. Their number is tuned, ranking inside each fold."""
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> "TreeFilter":
+    def fit(self, X: np.ndarray, y: np.ndarray) -> TreeFilter:
         sizes = np.unique(np.geomspace(2, X.shape[1], 10).round().astype(int))
         totals = np.zeros(len(sizes))
         for train, test in folds(self.scoring, self.random_state).split(X, y):

@@ -104,7 +104,7 @@ class Assessment:
     seen: Data = field(repr=False)
     search: Any = field(repr=False)
     model: BaseEstimator | None = field(repr=False)
-    add_final_fit: Callable[[], "Assessment"] | None = field(repr=False)
+    add_final_fit: Callable[[], Assessment] | None = field(repr=False)
     supports: np.ndarray | None = field(default=None, repr=False)
     feature_names: np.ndarray | None = field(default=None, repr=False)
     masks: MaskSpace | None = field(default=None, repr=False)
@@ -127,7 +127,7 @@ class Assessment:
         head = f"<p><strong>{escape(self._head())}</strong></p>"
         return f'<div class="tex2jax_ignore mathjax_ignore">{head}{parts}</div>'
 
-    def with_final_fit(self) -> "Assessment":
+    def with_final_fit(self) -> Assessment:
         """This assessment as ``refit=True`` gives it. The final search runs if it has not yet."""
         return self.add_final_fit() if self.add_final_fit else self
 

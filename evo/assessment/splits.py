@@ -127,7 +127,7 @@ class OrderedFolds(OrderedSplit):
     """Ordered splits that suit whichever rows they get: only those that can be learnt from."""
 
     has_classes: bool = False
-    inner: "OrderedFolds | None" = None  # which must find a split in each training part
+    inner: OrderedFolds | None = None  # which must find a split in each training part
 
     def _n_cuts(self, n_rows: int) -> int:
         return min(super()._n_cuts(n_rows), max(2, n_rows // SMALLEST_PART - 1))

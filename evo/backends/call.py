@@ -17,7 +17,7 @@ class Call:
     """The `Helpers` of its items. ``enlist`` sets all workers to it, or says that it will not."""
 
     def __init__(
-        self, parcel: Parcel, items: Iterable[Any], workers: int, enlist: Callable[["Call"], bool]
+        self, parcel: Parcel, items: Iterable[Any], workers: int, enlist: Callable[[Call], bool]
     ) -> None:
         self.parcel, self.schedule = parcel, Schedule(items, workers, parcel.pace)
         self.n_seated = 0  # how many of the map's seats have joined

@@ -24,7 +24,7 @@ from evo.backends.threads import ONE_THREAD_ENVIRONMENT
 IDLE_SECONDS = 300  # how long a worker waits for another search, which then starts at once
 QUESTION = b"?"  # marks a question for the helpers; no pickle starts with it
 
-spare_workers: list["Worker"] = []
+spare_workers: list[Worker] = []
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=spare_workers.clear)
 
@@ -48,7 +48,7 @@ class Worker:
         self._unpacked: dict[str, bool] = {}
 
     @classmethod
-    def hire(cls) -> "Worker":
+    def hire(cls) -> Worker:
         """Return a spare worker that is still alive, or else a new one."""
         with contextlib.suppress(IndexError):
             while True:
@@ -97,7 +97,7 @@ class Worker:
             self._process.join()
 
     def _send(self, *request: Any) -> None:
-        # A failed `send` leaves a buffer in its traceback, whose collection can crash Python 3.12.
+        # A failed `send` leaves a buffer in its traceback, whose collection can crash Python.
         self._pipe.send_bytes(pickle.dumps(request))
 
     def _ask(self, *request: Any) -> bytes:
@@ -108,7 +108,7 @@ class Worker:
                 if not self._process.is_alive():
                     raise EOFError
             return self._pipe.recv_bytes()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self.reap(1)
             raise WorkerDied(describe_exit(self._process.exitcode)) from None
 

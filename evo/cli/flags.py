@@ -105,7 +105,7 @@ class DataFlags(ReadFlags):
         """The keywords with which to read a second file like the first."""
         return self.reading() | {"labels": self.labels, "join": self.join}
 
-    def load(self, source: str, keep: Sequence[str] = ()) -> "Dataset":
+    def load(self, source: str, keep: Sequence[str] = ()) -> Dataset:
         from evo.data import load_dataset
 
         return load_dataset(source, keep=keep, **self.keywords())

@@ -57,7 +57,7 @@ def predict(
 
 def _predict(
     run: Path, data: str, reading: dict[str, Any], id_column: str | None, proba: bool
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     import pandas as pd
 
     from evo.data import NewRows, stored_schema
@@ -77,7 +77,7 @@ def _predict(
     return table.join(apply_model(run, X, proba))
 
 
-def _as_in_the_run(summary: "Summary", data: str, given: dict[str, Any]) -> dict[str, Any]:
+def _as_in_the_run(summary: Summary, data: str, given: dict[str, Any]) -> dict[str, Any]:
     """Codes for missing values belong to the measurements; the other flags, to one file."""
     trained, given = _switched_on(summary["reading"]), _switched_on(given)
     na = [*trained.get("na", []), *given.get("na", [])]

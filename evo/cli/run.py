@@ -70,7 +70,7 @@ def run(source: str, flags: DataFlags, settings: Settings, said: set[str], job: 
                 save_result(
                     folder, result, assessed.X, assessed.rows, request.head, cautions + warned
                 )
-            except (KeyboardInterrupt, SystemExit, RunError):
+            except KeyboardInterrupt, SystemExit, RunError:
                 again = f"--out {shlex.quote(str(folder.path))}"
                 say(f"Stopped. To resume, repeat the command with {again}", stderr=True)
                 raise

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
 from sklearn.dummy import DummyClassifier, DummyRegressor
@@ -19,8 +19,7 @@ from evo.search import inputs
 from evo.search.base import GeneticSearchBase
 from evo.search.fingerprint import fingerprint
 
-Method: TypeAlias = Procedure | BaseEstimator  # a search as `assess` runs it, or any estimator
-T = TypeVar("T")
+type Method = Procedure | BaseEstimator  # a search as `assess` runs it, or any estimator
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +78,7 @@ def search_in(estimator: BaseEstimator) -> GeneticSearchBase | None:
     return model if isinstance(model, GeneticSearchBase) else None
 
 
-def shared(values: Iterable[T]) -> T | None:
+def shared[T](values: Iterable[T]) -> T | None:
     """The value that all have in common, if there is one."""
     distinct = {fingerprint(value): value for value in values}
     return distinct.popitem()[1] if len(distinct) == 1 else None

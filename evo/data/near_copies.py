@@ -61,7 +61,7 @@ def near_copy_codes(X: pd.DataFrame) -> np.ndarray | None:
         for rows in _neighbourhoods(points, rng):
             close = np.flatnonzero(pdist(points[rows]) <= radius)
             pairs.append([codes[rows[side[close]]] for side in np.triu_indices(len(rows), 1)])
-        n_before = codes.max() + 1
+        n_before = int(codes.max()) + 1
         codes = linked(n_before, *np.hstack(pairs))[codes]
         if codes.max() + 1 == n_before:
             break

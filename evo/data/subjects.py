@@ -151,7 +151,7 @@ def _many_small_groups(codes: np.ndarray) -> bool:
     """Whether the values repeat about evenly. A count has a few common ones and many rare."""
     sizes = np.unique(codes, return_counts=True)[1]
     even = sizes.std() <= 1.1 * sizes.mean() and sizes.max() <= len(codes) / 5
-    return FEWEST_UNPROVEN <= len(sizes) <= 0.7 * len(codes) and even
+    return FEWEST_UNPROVEN <= len(sizes) <= 0.7 * len(codes) and bool(even)
 
 
 def _shows_subjects(likeness: Likeness, n_groups: int) -> bool:

@@ -33,7 +33,7 @@ class OwnFitness:
             return (float(answer),)  # the usual case, in a tenth of the time
         try:
             values = tuple(map(float, np.ravel(answer).tolist()))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             values = ()
         self.n_objectives = self.n_objectives or len(values)
         is_ruled_out = values == (-math.inf,)

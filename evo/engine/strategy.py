@@ -42,7 +42,7 @@ class Strategy:
     turn: Turn = nullcontext
 
     @classmethod
-    def of(cls, toolbox: object, problem: Problem, turn: Turn = nullcontext) -> "Strategy":
+    def of(cls, toolbox: object, problem: Problem, turn: Turn = nullcontext) -> Strategy:
         """Read what a toolbox function returned."""
         if not isinstance(toolbox, Toolbox):
             raise InputError(

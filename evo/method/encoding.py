@@ -24,7 +24,7 @@ def encode(X: Table) -> tuple[Table, Indices]:
         return encoded, origins
     try:
         values = np.array(X, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         blocks = [_encode_column(cells) for cells in np.asarray(X, object).T]
         values, origins = np.hstack(blocks), origins.repeat([block.shape[1] for block in blocks])
     values[np.isinf(values)] = np.nan

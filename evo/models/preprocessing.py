@@ -62,10 +62,8 @@ def crowded_columns(frame: pd.DataFrame) -> list[str]:
 
 def _target_encoder(task: str) -> TargetEncoder:
     """Give each category its mean target. A training row's own target is left out of it."""
-    encoder = TargetEncoder(target_type="continuous" if task == "regression" else "auto")
-    if encoder.get_params().get("random_state", "deprecated") is None:  # scikit-learn 1.8
-        return encoder.set_params(random_state=0)
-    return encoder.set_params(cv=KFold(shuffle=True, random_state=0))
+    kind = "continuous" if task == "regression" else "auto"
+    return TargetEncoder(target_type=kind, cv=KFold(shuffle=True, random_state=0))
 
 
 def _array_has_gaps(X: Table) -> bool:

@@ -39,7 +39,7 @@ class CappedPLS(Adapter, RegressorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit ``model_``, with no more components than X has room for."""
-        room = min(int(np.count_nonzero(np.ptp(X, axis=0))), np.shape(X)[0] - 1)
+        room = min(int(np.count_nonzero(np.ptp(np.asarray(X), axis=0))), np.shape(X)[0] - 1)
         self.model_ = PLSRegression(max(min(self.n_components, room), 1)).fit(X, y)
         return self
 

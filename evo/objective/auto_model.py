@@ -62,7 +62,7 @@ class AutoModel(BaseEstimator):
         if self.squash:
             steps = [FunctionTransformer(np.arcsinh), StandardScaler(with_mean=False)]
             X = make_pipeline(*steps).fit_transform(X)
-        total_weight = n_rows if sample_weight is None else float(np.sum(sample_weight))
+        total_weight = n_rows if sample_weight is None else np.asarray(sample_weight).sum()
         settings = self.get_params()
         ridge = self._ridge(alpha=self.shrinkage * total_weight)
         if self.family == LINEAR:

@@ -101,7 +101,7 @@ class _Known:
         left = [value for value, is_kept in zip(values, self.kept, strict=True) if is_kept]
         return tuple(left) if isinstance(values, tuple) else left
 
-    def part(self, listed: Listed) -> "_Known | _Mixed":
+    def part(self, listed: Listed) -> _Known | _Mixed:
         if callable(listed):
             if self.table is None:
                 return self.mixed("a function that picks columns")
@@ -110,7 +110,7 @@ class _Known:
         table = None if self.table is None else take(self.table, np.arange(1), at)
         return _Known([self.names[each] for each in at], self.kept[at], table)
 
-    def mixed(self, by: str) -> "_Mixed":
+    def mixed(self, by: str) -> _Mixed:
         return _Mixed({self.names[at] for at in np.flatnonzero(~self.kept)}, by)
 
 
@@ -134,10 +134,10 @@ class _Mixed:
             "List the columns by name, with set_output(transform='pandas')."
         )
 
-    def part(self, listed: Listed) -> "_Mixed":
+    def part(self, listed: Listed) -> _Mixed:
         return self
 
-    def mixed(self, by: str) -> "_Mixed":
+    def mixed(self, by: str) -> _Mixed:
         return self
 
 

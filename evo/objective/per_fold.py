@@ -2,15 +2,12 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from evo.objective.data import Fold
 
-T = TypeVar("T")
 
-
-def per_fold(function: Callable[[Fold], T]) -> Callable[[Fold], T]:
+def per_fold[T](function: Callable[[Fold], T]) -> Callable[[Fold], T]:
     """Keep a function's result for as long as its fold lives. It must not refer to the fold."""
     results: WeakKeyDictionary[Fold, T] = WeakKeyDictionary()
 

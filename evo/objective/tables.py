@@ -5,7 +5,7 @@ it is fitted on all the columns of a fold's training rows, and candidates pick f
 """
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +28,7 @@ SCALERS = (
     InputScaler,
 )
 Prepared = NDArray[np.floating[Any]]  # a fold's preprocessed columns, (n_columns, n_train + n_test)
-Step: TypeAlias = BaseEstimator | str | None  # of a pipeline
+type Step = BaseEstimator | str | None  # of a pipeline
 Finish = Callable[[Prepared, int], Prepared]  # a last column-wise step, given the table and n_train
 
 
@@ -162,7 +162,7 @@ class Tables:
             dtype = np.float32 if parts[0].dtype == np.float32 else np.float64
             table = np.empty((len(origins), len(fold.train) + len(fold.test)), dtype)
             np.concatenate([part.T for part in parts], axis=1, out=table)
-        except (ValueError, TypeError, AttributeError):  # the pipeline will name the cause
+        except ValueError, TypeError, AttributeError:  # the pipeline will name the cause
             return None
         if not (table.size and np.isfinite(table).all()):
             return None

@@ -39,7 +39,7 @@ class Variants:
         for values in product(*lists):
             try:
                 tables = self.tables_for(dict(zip(self._searched, values, strict=True)))
-            except (ValueError, AttributeError):  # the fit will name the fault
+            except ValueError, AttributeError:  # the fit will name the fault
                 return "the preprocessing refuses a searched setting"
             if why := tables.obstacle(first):
                 return why

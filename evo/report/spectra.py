@@ -69,7 +69,7 @@ def spectra(result: Assessment, preprocessed: bool = False) -> pd.DataFrame | No
     try:
         values = X.toarray() if sparse.issparse(X) else np.asarray(X)
         return pd.DataFrame(values[:, positions].astype(float))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
 
 

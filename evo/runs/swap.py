@@ -51,7 +51,7 @@ def recover(folder: Path) -> None:
 def _take_back(stage: Path) -> None:
     try:
         moves = json.loads((stage / MOVES).read_bytes())
-    except (FileNotFoundError, ValueError):  # no move was made yet, or all were
+    except FileNotFoundError, ValueError:  # no move was made yet, or all were
         return
     folder = stage.parent.resolve()
     for move in reversed(moves):

@@ -28,7 +28,7 @@ class Name(NamedTuple):
     parts: tuple[str, ...]
 
     @classmethod
-    def of_class(cls, name: str) -> "Name":
+    def of_class(cls, name: str) -> Name:
         return cls(("class", "evo", name))
 
 

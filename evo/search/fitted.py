@@ -21,13 +21,13 @@ from evo.search import inputs
 def _delegate(name: str) -> Callable:
     """Make a method that calls the best estimator's, and exists only where that one does."""
 
-    def exists(search: "FittedSearch") -> bool:
+    def exists(search: FittedSearch) -> bool:
         if not search.refit:
             raise AttributeError(f"{name} needs refit=True.")
         model = search._predictor() if hasattr(search, "best_estimator_") else search.estimator
         return hasattr(search.resolve([[0]], [0])[0] if model is None else model, name)
 
-    def method(self: "FittedSearch", X: Table) -> NDArray:
+    def method(self: FittedSearch, X: Table) -> NDArray:
         X = self._model_input(X)
         return respond(self._predictor(), name, X)
 

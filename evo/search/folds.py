@@ -112,7 +112,7 @@ def _scores_a_guess(scorer: Any, trained: np.ndarray, tested: np.ndarray) -> boo
     try:
         with quiet:
             return bool(np.isfinite(scorer(guess, np.zeros((len(tested), 1)), tested)))
-    except (ValueError, TypeError, AttributeError):
+    except ValueError, TypeError, AttributeError:
         return False
 
 

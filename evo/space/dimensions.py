@@ -38,7 +38,7 @@ class Dimension(ABC):
 
     @property
     @abstractmethod
-    def genes(self) -> Sequence["Gene"]:
+    def genes(self) -> Sequence[Gene]:
         """The genes that spell the setting."""
 
     @abstractmethod
@@ -58,7 +58,7 @@ class Gene(Dimension):
     """A setting that is a single gene. The gene's value, its allele, is always a number."""
 
     @property
-    def genes(self) -> Sequence["Gene"]:
+    def genes(self) -> Sequence[Gene]:
         return (self,)
 
     @abstractmethod

@@ -32,7 +32,7 @@ class Fitness(base.Fitness):
 class _Genes:
     """Gives a sequence a fitness and a quick copy. ``creator`` is avoided: it is global."""
 
-    candidate: "Candidate | None" = None  # noted once it has been scored
+    candidate: Candidate | None = None  # noted once it has been scored
 
     @cached_property  # most sequences are only passing copies, which never need one
     def fitness(self) -> Fitness:
@@ -75,7 +75,7 @@ class Candidate(NamedTuple):
     alleles: tuple[float, ...]
 
     @classmethod
-    def of(cls, columns: Any, alleles: tuple[float, ...] = ()) -> "Candidate":
+    def of(cls, columns: Any, alleles: tuple[float, ...] = ()) -> Candidate:
         """Make the candidate with these columns, given in order."""
         return cls(np.asarray(columns, PACKED).tobytes(), alleles)
 

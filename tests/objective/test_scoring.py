@@ -76,7 +76,7 @@ def assert_as_scikit_learn(scoring, predictions, fold):
     ours, y = Scoring(model, scoring, fold.data, smooth=True), fold.data.y[fold.test]
     try:
         expected = call_scorer(ours.scorer, *predictions.for_scorer(), y, fold.test_weights)
-    except (ValueError, IndexError):
+    except ValueError, IndexError:
         expected = np.nan
     if np.isnan(expected):
         with pytest.raises((ValueError, IndexError)):

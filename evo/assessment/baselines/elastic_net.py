@@ -35,7 +35,7 @@ def elastic_net(trial: Trial) -> Tested:
     return trial.on_sample(MOST_ROWS).fit(net)
 
 
-def _best_length(net: "Net", trial: Trial) -> int:
+def _best_length(net: Net, trial: Trial) -> int:
     """How far down the penalties the deviance on the inner folds is least."""
     paths = [
         clone(net).deviances(part(trial.train, train), part(trial.train, test))

@@ -34,8 +34,8 @@ def extra_trees(trial: Trial) -> Tested:
     if trial.data.classes is not None and trial.measure.class_weight:
         # Weights cannot tip a leaf of one row.
         counts = np.unique(class_codes(trial.data)[trial.split.train], return_counts=True)[1]
-        leaf = min(counts.max() // counts.min(), LARGEST_LEAF)
-        model.set_params(class_weight="balanced", min_samples_leaf=int(leaf))
+        leaf = min(int(counts.max() // counts.min()), LARGEST_LEAF)
+        model.set_params(class_weight="balanced", min_samples_leaf=leaf)
     if len(trial.split.train) > ROWS_FOR_A_TREE:
         model.set_params(bootstrap=True, max_samples=ROWS_FOR_A_TREE)
     return replace(_fit(trial, model), n_features=n_features)

@@ -52,7 +52,7 @@ def measure_losses(trial: Trial, model: BaseEstimator) -> Losses:
     test = part(replace(trial.data, X=None), rows)
     errors = _squared_errors(model, stack(tables), test).reshape(len(tables), len(rows))
     rises = (errors[1:] - errors[0]) / 2 / (_variance(train) or 1)
-    if trial.data.weights is not None:
+    if trial.data.weights is not None and test.weights is not None:
         rises *= test.weights / trial.data.weights[trial.split.test].mean()
     parts = [np.ones(len(rows), bool)]
     if trial.in_blocks:

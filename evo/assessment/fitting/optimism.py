@@ -31,7 +31,7 @@ class Rankings:
 
     def most_like(self, support: Mask, masks: MaskSpace) -> int:
         """The ranking whose top has most in common with a subset."""
-        tops = [top_features(masks, merits, support.sum()) for merits in self._overall]
+        tops = [top_features(masks, merits, int(support.sum())) for merits in self._overall]
         return int(np.argmax([(top & support).sum() for top in tops]))
 
     def merits(self, ranking: int, fold: int | None = None) -> np.ndarray:

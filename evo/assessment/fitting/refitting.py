@@ -73,7 +73,8 @@ class Refitter:
         ranking = self._rankings.most_like(support, chosen_from)
 
         def top(split: int | None) -> Mask:
-            return top_features(chosen_from, self._rankings.merits(ranking, split), support.sum())
+            merits = self._rankings.merits(ranking, split)
+            return top_features(chosen_from, merits, int(support.sum()))
 
         seen, unseen = responses(lambda split: top(None)).evidence(), responses(top).evidence()
         as_shares = "decision_function" not in own.said

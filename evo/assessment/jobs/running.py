@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from statistics import median_high
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -17,8 +17,6 @@ OWN_COST = 0.1  # a guess for a user's baseline, in searches
 SPARE_TIME = 10  # times its limit, for a final search whose like all ended in time
 # With more workers than this for each further search, sharing out generations keeps more busy.
 WORKERS_PER_SEARCH = 3
-J = TypeVar("J")
-R = TypeVar("R")
 
 
 def run_jobs(
@@ -64,7 +62,7 @@ def run_jobs(
     return outcomes
 
 
-def map_jobs(
+def map_jobs[J, R](
     map_: Map, run: Callable[[J], R], jobs: Sequence[J], is_search: Callable[[J], bool]
 ) -> Iterator[R]:
     """Run the jobs side by side, unless the searches are so few that workers would stand idle.

@@ -36,7 +36,7 @@ class Scores:
     by_split: np.ndarray
     replicates: np.ndarray
 
-    def __sub__(self, other: "Scores") -> "Scores":
+    def __sub__(self, other: Scores) -> Scores:
         """The paired difference."""
         by_split, replicates = self.by_split - other.by_split, self.replicates - other.replicates
         return Scores(self.value - other.value, by_split, replicates)

@@ -134,7 +134,7 @@ def _estimate(
         try:
             weights = take(tested.weights, rows)
             return sign * float(metric.function(actual[rows], said[rows], sample_weight=weights))
-        except (ValueError, ZeroDivisionError):  # these rows cannot define it
+        except ValueError, ZeroDivisionError:  # these rows cannot define it
             return np.nan
 
     scores = design.pool(score)

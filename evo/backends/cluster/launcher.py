@@ -110,7 +110,7 @@ class Job:
             link.send(orders.encode())
         self._broker.start(size)
 
-    def _start_origin(self, size: int) -> "subprocess.Popen[bytes]":
+    def _start_origin(self, size: int) -> subprocess.Popen[bytes]:
         job = {"argv": self._argv, "entry": self._entry, "folder": self._folder, "size": size}
         orders = json.dumps({**job, "route": self._broker.local_route, "launcher": os.getpid()})
         command = [sys.executable, "-P", "-m", "evo.backends.cluster.origin", orders]
@@ -160,7 +160,7 @@ class Job:
                 )
 
 
-def _reap(process: "subprocess.Popen[bytes]", seconds: float) -> None:
+def _reap(process: subprocess.Popen[bytes], seconds: float) -> None:
     """Wait so long for a process to end, then kill whatever is left of its group."""
     try:
         with contextlib.suppress(subprocess.TimeoutExpired):

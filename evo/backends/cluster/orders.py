@@ -40,7 +40,7 @@ class Orders:
         return json.dumps(asdict(self)).encode() + b"\n"
 
     @classmethod
-    def decode(cls, line: bytes) -> "Orders":
+    def decode(cls, line: bytes) -> Orders:
         fields = json.loads(line)
         route = fields.pop("route")
         return cls(**fields, route=route and Route(*route))

@@ -83,7 +83,7 @@ class Text:
         )
 
     @classmethod
-    def from_rows(cls, rows: Iterable[Sequence[object]], unit: str) -> "Text":
+    def from_rows(cls, rows: Iterable[Sequence[object]], unit: str) -> Text:
         buffer = io.StringIO()
         csv.writer(buffer, lineterminator="\n").writerows(rows)
         return cls(buffer.getvalue().encode(), unit=unit)

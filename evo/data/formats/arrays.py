@@ -4,7 +4,7 @@ import io
 import zipfile
 from collections.abc import Mapping
 from math import prod
-from typing import IO, TypeAlias
+from typing import IO
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ MATRIX_NAMES = ("x", "data", "features", "fea")
 LABEL_NAMES = ("y", "target", "targets", "label", "labels", "class", "gnd")
 COLUMN_NAMES = ("feature_names", "features", "columns")
 
-Array: TypeAlias = np.ndarray | pd.DataFrame | pd.Categorical
+type Array = np.ndarray | pd.DataFrame | pd.Categorical
 
 
 def read_numpy(data: bytes, options: ReadOptions) -> Table:

@@ -3,7 +3,6 @@
 from typing import ClassVar
 
 import numpy as np
-import sklearn
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
 from evo.objective.data import Fold
@@ -14,7 +13,6 @@ from evo.objective.predictions import Computed, Values, from_logits, probabiliti
 from evo.objective.tables import Finish, Prepared
 
 MOST_ROWS = 10_000  # beyond these scikit-learn stops early, and is about as fast
-QUANTILES = "midpoint" if sklearn.__version__.startswith("1.8.") else "averaged_inverted_cdf"
 
 
 class CompiledBoosting(Compiled):
@@ -76,6 +74,6 @@ def _binned(table: Prepared, n_train: int) -> Values:
         edges = (distinct[:-1] + distinct[1:]) / 2
         if len(distinct) > N_BINS:
             shares = np.linspace(0, 100, N_BINS + 1)[1:-1]
-            edges = np.percentile(train, shares, method=QUANTILES)  # type: ignore[call-overload]
+            edges = np.percentile(train, shares, method="averaged_inverted_cdf")
         numbers[:] = edges.searchsorted(column)
     return bins

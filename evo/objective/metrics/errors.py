@@ -45,7 +45,7 @@ def median_absolute_error(predicted: Values, truth: Truth) -> float:
 
 
 def max_error(predicted: Values, truth: Truth) -> float:
-    return abs(predicted - truth.targets).max()
+    return float(abs(predicted - truth.targets).max())
 
 
 def mean_squared_log_error(predicted: Values, truth: Truth) -> float:

@@ -48,7 +48,7 @@ class Truth:
         return np.bincount(self.targets, self.weights, self.n_known)
 
     @cached_property
-    def balanced(self) -> "Truth":
+    def balanced(self) -> Truth:
         """The same rows, weighted so that each class among them counts alike."""
         totals = np.where(self.class_totals, self.class_totals, 1)
         return Truth(self.targets, self.weights / totals[self.targets], self.n_known)
