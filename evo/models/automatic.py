@@ -6,7 +6,7 @@ from sklearn.base import BaseEstimator, is_classifier
 from sklearn.metrics import get_scorer, get_scorer_names
 
 from evo.models.recipe import Dimensions, Recipe, Settings
-from evo.objective.auto_model import KERNEL, LINEAR, AutoClassifier, AutoModel, AutoRegressor
+from evo.objective.adapters import KERNEL, LINEAR, AutoClassifier, AutoModel, AutoRegressor
 from evo.space import Categorical, Real
 
 SHRINKAGES = 0.1, 1.0, 1e-4

@@ -7,10 +7,8 @@ from sklearn.pipeline import Pipeline, make_pipeline
 
 from evo.models.catalogue import recipe_of
 from evo.models.recipe import Settings
-from evo.objective.adapters import Adapter
-from evo.objective.auto_model import AutoModel
+from evo.objective.adapters import Adapter, AutoModel, InputScaler
 from evo.objective.estimators import last_step
-from evo.objective.input_scaler import InputScaler
 
 
 def settled_model(fitted: BaseEstimator) -> BaseEstimator:

@@ -12,10 +12,9 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from evo.models.preprocessing import MAX_CATEGORIES
 from evo.models.recipe import Dimensions, Recipe, Settings
-from evo.objective.adapters import ScaledMLP
+from evo.objective.adapters import SCALINGS, InputScaler, ScaledMLP
 from evo.objective.data import Table
 from evo.objective.evaluators.network import AUTO_BATCH
-from evo.objective.input_scaler import SCALINGS, InputScaler
 from evo.space import Categorical, Integer, Real, mlp_space
 
 SCALING = "inputscaler__scaling"

@@ -16,8 +16,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC, SVR
 
 from evo.models.recipe import Dimensions, Recipe, Settings
-from evo.objective.adapters import CappedPLS, ScaledSVR
-from evo.objective.pls_classifier import PLSClassifier
+from evo.objective.adapters import CappedPLS, PLSClassifier, ScaledSVR
 from evo.space import Categorical, Integer, Real
 
 

@@ -16,8 +16,8 @@ from sklearn.compose import ColumnTransformer, make_column_selector
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 
+from evo.objective.adapters import InputScaler
 from evo.objective.data import Fold, Indices, plain_frame, take
-from evo.objective.input_scaler import InputScaler
 
 SPARE_BYTES = 150e6  # prepared folds may take this much, plus twice the data
 SCALERS = (

@@ -18,7 +18,7 @@ from evo.models import (
     settled_model,
 )
 from evo.objective import data, landmarks
-from evo.objective.auto_model import AutoClassifier
+from evo.objective.adapters import AutoClassifier
 from evo.objective.data import Data
 from evo.objective.objective import Objective
 from evo.objective.scoring import Scoring

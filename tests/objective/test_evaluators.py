@@ -34,8 +34,7 @@ from sklearn.svm import SVC, SVR
 
 from evo.models import make_model
 from evo.objective import tables
-from evo.objective.adapters import CappedPLS, ScaledMLP, ScaledSVR
-from evo.objective.auto_model import AutoClassifier
+from evo.objective.adapters import AutoClassifier, CappedPLS, ScaledMLP, ScaledSVR
 from evo.objective.data import take
 from evo.objective.estimators import last_step
 from evo.objective.evaluators import svm

@@ -4,11 +4,10 @@ from sklearn.base import clone, is_classifier
 from sklearn.datasets import make_classification, make_regression
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
-from evo.objective.adapters import ScaledMLP
+from evo.objective.adapters import SCALINGS, InputScaler, ScaledMLP
 from evo.objective.evaluators import Unsupported
 from evo.objective.evaluators.mlp import fit_compiled
 from evo.objective.evaluators.network import Network
-from evo.objective.input_scaler import SCALINGS, InputScaler
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 

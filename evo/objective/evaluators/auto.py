@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from evo.objective.auto_model import (
+from evo.objective.adapters.automatic import (
     KERNEL,
     LINEAR,
     AutoClassifier,

@@ -5,8 +5,7 @@ from functools import cached_property
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from evo.objective.adapters import Adapter
-from evo.objective.auto_model import AutoModel
+from evo.objective.adapters import Adapter, AutoModel
 from evo.objective.data import Fold
 from evo.objective.estimators import last_step
 from evo.objective.evaluators.svm import pairwise_leads

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.dummy import DummyRegressor
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
-from evo.objective.adapters import ScaledMLP, on_scaled_target
+from evo.objective.adapters.regressors import ScaledMLP, on_scaled_target
 from evo.objective.data import Fold, Table, take
 from evo.objective.evaluators import compiled as rule
 from evo.objective.evaluators.compiled import Compiled, Rules, Settings, Unsupported

@@ -19,7 +19,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from evo.errors import InputError
-from evo.objective.landmarks import fit_on_landmarks
+from evo.objective.adapters.landmarks import fit_on_landmarks
+from evo.objective.adapters.regressors import on_scaled_target
 
 LINEAR, KERNEL = "linear", "kernel"
 
@@ -123,8 +124,7 @@ class AutoRegressor(RegressorMixin, AutoModel):
         return Ridge(alpha)
 
     def _machine(self, C: float, gamma: float) -> TransformedTargetRegressor:
-        model = KernelRidge(alpha=1 / C, kernel="rbf", gamma=gamma)
-        return TransformedTargetRegressor(model, transformer=StandardScaler(), check_inverse=False)
+        return on_scaled_target(KernelRidge(alpha=1 / C, kernel="rbf", gamma=gamma))
 
 
 def kernel_settings(settings: Mapping[str, Any], n_columns: int) -> dict[str, float]:

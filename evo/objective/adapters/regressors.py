@@ -1,7 +1,4 @@
-"""scikit-learn regressors, adapted to work on any subset and on a target in any unit.
-
-Each fits a ``model_`` that is made of scikit-learn's own classes alone.
-"""
+"""scikit-learn regressors, adapted to work on any subset and on a target in any unit."""
 
 from typing import Self
 

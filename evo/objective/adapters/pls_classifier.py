@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import label_binarize
 from sklearn.utils.validation import check_is_fitted
 
-from evo.objective.adapters import Adapter, CappedPLS
+from evo.objective.adapters.regressors import Adapter, CappedPLS
 
 
 class PLSClassifier(Adapter, ClassifierMixin, BaseEstimator):
