@@ -52,6 +52,8 @@ def main(args: Sequence[str] | None = None) -> None:
     # The collector would spend a second on the libraries' objects, as they load and at the exit.
     gc.set_threshold(20_000, 100)
     atexit.register(gc.freeze)
+    # Arrow's own allocator reserves a gigabyte at once, which counts against a cluster's ulimit -v.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # names that the locale cannot spell
     try:

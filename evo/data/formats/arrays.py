@@ -1,6 +1,7 @@
 """Files of named arrays: one matrix of features, and vectors with a value for each row."""
 
 import io
+import re
 import zipfile
 from collections.abc import Mapping
 from math import prod
@@ -19,6 +20,7 @@ from evo.errors import InputError
 MATRIX_NAMES = ("x", "data", "features", "fea")
 LABEL_NAMES = ("y", "target", "targets", "label", "labels", "class", "gnd")
 COLUMN_NAMES = ("feature_names", "features", "columns")
+LAST_INDEX = re.compile(rb"(?m)^[^#\n]*[ \t](\d+):")  # on a line of libsvm, where they must rise
 
 type Array = np.ndarray | pd.DataFrame | pd.Categorical
 
@@ -48,10 +50,11 @@ def _read_npy(file: IO[bytes]) -> np.ndarray:
 
 def read_libsvm(data: bytes, options: ReadOptions) -> Table:
     """Each feature is named after its number in the file: x1, x2, ..."""
+    check_shape(data.count(b"\n"), max(map(int, LAST_INDEX.findall(data)), default=0))
+
     from sklearn.datasets import load_svmlight_file
 
     X, y = load_svmlight_file(io.BytesIO(data), zero_based=True)
-    check_shape(*X.shape)
     first = 0 if (X.indices == 0).any() else 1
     frame = pd.DataFrame(X[:, first:].toarray(), columns=range(first, X.shape[1]))
     frame = frame.add_prefix("x").assign(target=y)
