@@ -38,4 +38,4 @@ class RunError(RuntimeError):
 
 
 class FreshStartWarning(UserWarning):
-    """A checkpoint's work cannot be resumed, because evo has changed since it was stored."""
+    """A checkpoint's work cannot be resumed, because evo or a library has changed since."""

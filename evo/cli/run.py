@@ -23,7 +23,7 @@ from evo.data import (
     in_split_order,
     with_exact_copies_tied,
 )
-from evo.errors import RunError
+from evo.errors import FreshStartWarning, RunError
 from evo.report.findings import findings
 from evo.runs import RunFolder, Summary, data_hash, identify, open_run, save_result, stored_summary
 
@@ -59,6 +59,7 @@ def run(source: str, flags: DataFlags, settings: Settings, said: set[str], job: 
 
     with open_run(job.out, f"{Path(source).stem}-{settings['command']}", identity) as folder:
         if not folder.is_finished():
+            cautions += (stale := folder.stale_scores())
             if not job.quiet:
                 verb = "Saving to" if folder.is_new else "Resuming"
                 for line in *cautions, describe_search(settings, assessed), f"{verb} {folder.path}":
@@ -67,9 +68,10 @@ def run(source: str, flags: DataFlags, settings: Settings, said: set[str], job: 
             search.set_params(checkpoint=str(folder.checkpoint), n_jobs=job.jobs, verbose=verbose)
             try:
                 result, warned = _assess(procedure, assessed, cv, settings)
-                save_result(
-                    folder, result, assessed.X, assessed.rows, request.head, cautions + warned
-                )
+                if stale:
+                    warned.pop(FreshStartWarning, None)  # which would say the same
+                cautions += warned.values()
+                save_result(folder, result, assessed.X, assessed.rows, request.head, cautions)
             except KeyboardInterrupt, SystemExit, RunError:
                 again = f"--out {shlex.quote(str(folder.path))}"
                 say(f"Stopped. To resume, repeat the command with {again}", stderr=True)
@@ -116,8 +118,8 @@ def _identity(request: Request, settings: Settings) -> Summary:
 
 def _assess(
     procedure: BaseEstimator, data: Dataset, cv: OuterCV, settings: Settings
-) -> tuple[Assessment, list[str]]:
-    """The assessment, and its warnings."""
+) -> tuple[Assessment, dict[type[Warning], str]]:
+    """The assessment, and its warnings by their kind."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         result = assess(
@@ -135,7 +137,7 @@ def _assess(
         )
     # Each of the searches gives much the same warning, so one of a kind is enough.
     kinds = {w.category: " ".join(str(w.message).split()) for w in caught}
-    return result, [REWORDED.get(kind, "{}").format(text) for kind, text in kinds.items()]
+    return result, {kind: REWORDED.get(kind, "{}").format(text) for kind, text in kinds.items()}
 
 
 def _print_result(folder: RunFolder, as_json: bool) -> None:

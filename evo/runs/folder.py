@@ -13,6 +13,7 @@ from evo.errors import InputError, RunError
 from evo.report.summary import Summary
 from evo.runs.earlier import upgraded
 from evo.runs.swap import recover, swap
+from evo.search.entry import SUFFIX
 
 FORMAT, FORMAT_VERSION = "evo-run", 1
 SUMMARY, MODEL, REPORT, CHECKPOINT = "summary.json", "model.skops", "report.html", "checkpoint"
@@ -60,6 +61,16 @@ class RunFolder:
         if stored["status"] != "finished" or _changes(stored, self.head):
             return False
         return all((self.path / name).exists() for name in stored["files"])
+
+    def stale_scores(self) -> list[str]:
+        """Say so if the run began under a version of scikit-learn whose scores are not reused."""
+        was, now = (each["versions"]["scikit-learn"] for each in (self.summary(), self.head))
+        if was == now or not any(self.checkpoint.glob(f"*{SUFFIX}")):
+            return []
+        return [
+            f"The scores that this run stored under scikit-learn {was} are not reused under {now}, "
+            "so its search starts afresh. The earlier files stay as they are."
+        ]
 
     def finish(self, results: Summary, files: dict[str, bytes]) -> None:
         """Put in the files and the summary that vouches for them. Earlier ones are shelved."""

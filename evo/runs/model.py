@@ -1,5 +1,6 @@
 """The fitted model of a run: a plain scikit-learn pipeline, stored without pickle."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,7 @@ import pandas as pd
 import sklearn
 from numpy.typing import ArrayLike
 from sklearn.compose import ColumnTransformer
+from sklearn.exceptions import InconsistentVersionWarning
 from sklearn.pipeline import Pipeline
 
 from evo.assessment import Assessment
@@ -76,7 +78,9 @@ def load_model(path: Path) -> Pipeline:
     import skops.io
 
     try:
-        return skops.io.load(path, trusted=TRUSTED)
+        # Each step would warn on its own. `apply_model` names the versions if they matter.
+        with warnings.catch_warnings(action="ignore", category=InconsistentVersionWarning):
+            return skops.io.load(path, trusted=TRUSTED)
     except Exception as error:  # a missing file, a broken archive or an unknown type
         raise InputError(f"{path} cannot be loaded: {error}") from error
 

@@ -7,13 +7,15 @@ import os
 import time
 import uuid
 import zlib
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from evo.engine.runner import Journal
 from evo.errors import InputError, RunError
 from evo.fold_result import FoldResult
 from evo.search.fingerprint import fingerprint
+from evo.search.identity import Identity
 from evo.space import Candidate
 
 FORMAT, VERSION = "evo-checkpoint", 1
@@ -21,14 +23,23 @@ SUFFIX = ".jsonl.gz"
 ABANDONED_SECONDS = 600  # after which a half-written file has no writer any more
 
 
+class Header(NamedTuple):
+    """Whose results a file holds."""
+
+    fingerprint: str
+    meaning: str
+    versions: dict[str, str]
+
+
 class Entry:
     """The file that holds one search's journal."""
 
-    def __init__(self, folder: Path, digest: str, meaning: str) -> None:
-        self._identity, self._meaning = digest, meaning
-        self.path = folder / f"{digest[:32]}{SUFFIX}"  # as the first release named it
+    def __init__(self, folder: Path, identity: Identity, meaning: str) -> None:
+        self._identity, self._meaning = identity, meaning
+        self.path = folder / first_release_name(identity)
         if meaning or not self.path.exists():
-            self.path = folder / f"{digest[:32]}-{fingerprint(meaning)[:8]}{SUFFIX}"
+            rest = fingerprint((identity.exact, meaning))[:24]
+            self.path = folder / f"{name_start(identity)}{rest}{SUFFIX}"
         self.journal = self._read() if self.path.exists() else Journal()
         # Gzip files can be joined end to end, so each result is encoded only once.
         self._chunks: list[tuple[int, bytes]] = []  # a number of lines, and those lines
@@ -47,8 +58,7 @@ class Entry:
         header = {
             "format": FORMAT,
             "version": VERSION,
-            "fingerprint": self._identity,
-            "meaning": self._meaning,
+            **Header(self._identity.exact, self._meaning, self._identity.versions)._asdict(),
             "n_generations": self.journal.n_generations,
             "n_records": sum(n_lines for n_lines, _ in self._chunks),
         }
@@ -81,39 +91,45 @@ class Entry:
         self._encoded.update((candidate, len(results)) for candidate, results in news.items())
 
     def _read(self) -> Journal:
-        try:
-            with gzip.open(self.path) as lines:
-                header = json.loads(lines.readline())
-                if header["format"] == FORMAT and header["version"] > VERSION:
-                    raise InputError(f"The checkpoint {self.path} needs a later release of evo.")
-                if (header["fingerprint"], header.get("meaning", "")) != (
-                    self._identity,
-                    self._meaning,
-                ):
-                    raise InputError(f"The checkpoint {self.path} is of other data or settings.")
-                journal, n_records = Journal(n_generations=int(header["n_generations"])), 0
-                for record in map(json.loads, lines):
-                    n_records += 1
-                    candidate = Candidate.of(record["columns"] or [], tuple(record["alleles"]))
-                    journal.results.setdefault(candidate, {}).update(
-                        (int(fold), _result(*values)) for fold, values in record["folds"].items()
-                    )
-            if n_records != header["n_records"]:
-                raise EOFError("records are missing")
-        except InputError:
-            raise
-        except (
-            gzip.BadGzipFile,
-            zlib.error,
-            EOFError,
-            ValueError,
-            LookupError,
-            TypeError,
-        ) as error:
-            raise InputError(
-                f"The checkpoint {self.path} is damaged ({error}). Delete it to start afresh."
-            ) from error
+        header, journal = read_entry(self.path)
+        if (header.fingerprint, header.meaning) != (self._identity.exact, self._meaning):
+            raise InputError(f"The checkpoint {self.path} is of other data or settings.")
         return journal
+
+
+def first_release_name(identity: Identity) -> str:
+    return f"{identity.exact[:32]}{SUFFIX}"
+
+
+def name_start(identity: Identity) -> str:
+    """What the names of one search's files share, under any versions and meanings."""
+    return f"{identity.outline[:16]}-"
+
+
+def read_entry(path: Path, most_records: int | None = None) -> tuple[Header, Journal]:
+    """Read a file, or only its first records."""
+    try:
+        with gzip.open(path) as lines:
+            head = json.loads(lines.readline())
+            if head["format"] == FORMAT and head["version"] > VERSION:
+                raise InputError(f"The checkpoint {path} needs a later release of evo.")
+            header = Header(head["fingerprint"], head.get("meaning", ""), head.get("versions", {}))
+            journal, n_records = Journal(n_generations=int(head["n_generations"])), 0
+            for record in map(json.loads, islice(lines, most_records)):
+                n_records += 1
+                candidate = Candidate.of(record["columns"] or [], tuple(record["alleles"]))
+                journal.results.setdefault(candidate, {}).update(
+                    (int(fold), _result(*values)) for fold, values in record["folds"].items()
+                )
+        if most_records is None and n_records != head["n_records"]:
+            raise EOFError("records are missing")
+    except InputError:
+        raise
+    except (gzip.BadGzipFile, zlib.error, EOFError, ValueError, LookupError, TypeError) as error:
+        raise InputError(
+            f"The checkpoint {path} is damaged ({error}). Delete it to start afresh."
+        ) from error
+    return header, journal
 
 
 def _result(

@@ -56,6 +56,15 @@ def fingerprint(value: object, replace: Callable[[object], object] = lambda part
     return hashlib.sha256(b"".join(digests)).hexdigest()
 
 
+def version_behind(part: object) -> dict[str, str]:
+    """Give the library, or Python, with whose version the digest of this one part changes."""
+    if isinstance(part, CodeType):
+        return {"Python": f"{sys.version_info.major}.{sys.version_info.minor}"}
+    library = _library(part.__module__) if isinstance(part, type | FunctionType) else None
+    name, _, version = (library or "").partition(" ")
+    return {"scikit-learn" if name == "sklearn" else name: version} if version else {}
+
+
 class _Walk:
     """Digests values. It only numbers functions and classes, as they refer to one another."""
 

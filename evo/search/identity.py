@@ -5,16 +5,19 @@ thing. A field that format 1 lacked is left out while it is unused, so that stor
 still found.
 """
 
+import inspect
 from dataclasses import fields
 from types import FunctionType
+from typing import NamedTuple
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
 from evo.objective.adapters import CappedPLS, ScaledMLP, ScaledSVR
 from evo.objective.column_lists import lists_columns
 from evo.objective.data import Data, plain_frame
 from evo.objective.routing import is_routing
-from evo.search.fingerprint import Name, Record, fingerprint
+from evo.search.fingerprint import Name, Record, fingerprint, version_behind
 from evo.search.plan import Plan
 from evo.space import Dimension, MaskSpace, ParamSpace
 
@@ -22,8 +25,26 @@ TOOLBOXES = {"classic_toolbox", "informed_toolbox", "nsga2_toolbox", "random_too
 MODELS = {CappedPLS: "CappedPLS", ScaledMLP: "ScaledMLP", ScaledSVR: "ScaledSVR"}
 
 
-def identity(plan: Plan) -> str:
-    """Digest a search's data and settings."""
+class Identity(NamedTuple):
+    """Digests of a search's data and settings."""
+
+    exact: str  # with the user's code, and the versions of the libraries
+    outline: str  # without them, to know the search again after an upgrade
+    versions: dict[str, str]  # that `exact` depends on
+
+
+def identity(plan: Plan) -> Identity:
+    described, versions = _described(plan), dict[str, str]()
+
+    def noting_versions(value: object) -> object:
+        versions.update(version_behind(stored := _as_stored(value)))
+        return stored
+
+    exact = fingerprint(described, noting_versions)
+    return Identity(exact, fingerprint(described, _without_versions), versions)
+
+
+def _described(plan: Plan) -> Record:
     masks = plan.space.masks and _masks(plan.space.masks)
     described = {
         "estimator": plan.estimator,
@@ -43,7 +64,7 @@ def identity(plan: Plan) -> str:
         "other_scorings": plan.other_scorings,
     }
     described |= {name: value for name, value in later.items() if value}
-    return fingerprint(Record("Plan", described), _as_stored)
+    return Record("Plan", described)
 
 
 def meaning(plan: Plan, of_objective: str) -> str:
@@ -104,3 +125,19 @@ def _as_stored(value: object) -> object:
         arguments = {field.name: getattr(value, field.name) for field in fields(value)}
         return Record(type(value).__name__, arguments)  # both are public names
     return value
+
+
+def _without_versions(value: object) -> object:
+    """Keep of code only its name, and of an estimator the settings that are not its defaults."""
+    value = _as_stored(value)
+    if isinstance(value, type | FunctionType):
+        return Name((value.__qualname__,))
+    if not isinstance(value, BaseEstimator):
+        return value
+    defaults = inspect.signature(type(value)).parameters
+    settings = {
+        name: setting
+        for name, setting in value.get_params(deep=False).items()
+        if name not in defaults or repr(setting) != repr(defaults[name].default)
+    }
+    return Record(type(value).__name__, settings)

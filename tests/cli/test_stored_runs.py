@@ -12,13 +12,18 @@ import sklearn
 from evo.runs import model
 
 FINISHED = ["select-classes", "select-quantity", "tune-classes", "tune-quantity"]
-SAVED_WITH = "1.9.1"  # of scikit-learn; the names of checkpoint entries depend on it too
+VERSIONS = ["1.9.1", "1.10.0"]  # of scikit-learn; the names of checkpoint entries depend on it too
+(OTHER_VERSION, *_) = (version for version in VERSIONS if version != sklearn.__version__)
+under_each_version = pytest.mark.parametrize("saved_with", VERSIONS, indirect=True)
 
 
 @pytest.fixture(autouse=True)
-def stored(tmp_path):
-    with tarfile.open(Path(__file__).parent / "stored/bc85714.tar.xz") as archive:
+def saved_with(request, tmp_path):
+    """Unpack the runs of one version: by default not the installed one, as after an upgrade."""
+    version = getattr(request, "param", OTHER_VERSION)
+    with tarfile.open(Path(__file__).parent / f"stored/bc85714-{version}.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
+    return version
 
 
 def summary_of(run):
@@ -48,14 +53,14 @@ def test_a_finished_run_prints_and_says_what_it_lacks(name, evo, result_of):
     assert snapshot(run) == before
 
 
+@pytest.mark.parametrize("saved_with", VERSIONS[:1], indirect=True)
 @pytest.mark.parametrize("name", FINISHED)
-def test_a_finished_run_predicts(name, evo):
+def test_a_finished_run_predicts_as_it_did(name, evo, recwarn):
     stored = summary_of(run := f"finished/{name}")
     status, out, err = evo("predict", run, stored["source"])
-    if status and sklearn.__version__ != SAVED_WITH:
-        assert f"pip install scikit-learn=={SAVED_WITH}" in err
-        return
+    assert (status, err, recwarn.list) == (0, "", [])
     predicted, table = pd.read_csv(io.StringIO(out))["predicted"], pd.read_csv(stored["source"])
+    pd.testing.assert_series_equal(predicted, pd.read_csv(f"{run}.csv")["predicted"])
     if stored["classes"]:
         assert (predicted == table["label"]).mean() > 0.85
     else:
@@ -65,7 +70,7 @@ def test_a_finished_run_predicts(name, evo):
 def test_probabilities_that_a_run_lacks_are_named(evo):
     status, _, err = evo("predict", "finished/select-classes", "classes.csv", "--proba")
     assert status == 2
-    assert "no probabilities" in err or sklearn.__version__ != SAVED_WITH
+    assert "no probabilities" in err
 
 
 def test_a_model_that_this_scikit_learn_cannot_use_names_both_versions(evo, monkeypatch):
@@ -77,7 +82,7 @@ def test_a_model_that_this_scikit_learn_cannot_use_names_both_versions(evo, monk
     status, _, err = evo("predict", "finished/select-classes", "classes.csv")
     assert status == 2
     assert "installed 9.0" in err
-    assert f"pip install scikit-learn=={SAVED_WITH}" in err
+    assert f"pip install scikit-learn=={OTHER_VERSION}" in err
 
 
 @pytest.mark.parametrize("name", [*FINISHED, "select-mice", "select-dated"])
@@ -90,19 +95,23 @@ def test_a_finished_run_extends_with_its_own_settings(name, result_of):
     )
     for key in ("data_hash", "n_features", "n_groups", "n_test_rows", "n_inner_splits"):
         assert extended[key] == stored[key]
+    assert any(OTHER_VERSION in warning for warning in extended["warnings"])
     assert summary_of(f"{run}/earlier") == stored
     assert result_of(*bare_command(run)) == extended
 
 
+@under_each_version
 @pytest.mark.parametrize("name", [*FINISHED, "tune-network"])
-def test_an_unfinished_run_reuses_its_scores_or_says_why_not(name, result_of):
+def test_an_unfinished_run_reuses_its_scores_or_says_why_not(name, saved_with, result_of):
     before = snapshot(f"unfinished/{name}/checkpoint")
     result = result_of(*bare_command(f"unfinished/{name}"))
     assert result["status"] == "finished"
     after = snapshot(f"unfinished/{name}/checkpoint")
     assert before.keys() <= after.keys()
-    if sklearn.__version__ == SAVED_WITH and after.keys() != before.keys():
-        assert any("starts afresh" in warning for warning in result["warnings"])
+    said = [warning for warning in result["warnings"] if "starts afresh" in warning]
+    assert len(said) == (after.keys() != before.keys())
+    if saved_with != sklearn.__version__:
+        assert f"scikit-learn {saved_with} are not reused" in said[0]
 
 
 def test_a_flag_that_contradicts_the_run_is_refused(evo):

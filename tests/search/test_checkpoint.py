@@ -17,6 +17,7 @@ from evo.engine.racing import FoldResult
 from evo.search import checkpoint
 from evo.search.entry import Entry
 from evo.search.fingerprint import fingerprint
+from evo.search.identity import Identity
 from evo.space import Candidate
 
 X, y = load_wine(return_X_y=True)
@@ -191,7 +192,7 @@ def test_version_1_of_the_format_opens(tmp_path):
         '{"columns":[0,7],"alleles":[2,0.5],"folds":{"0":[0.1,0.2,1,2]}}\n'
     )
     (tmp_path / f"{identity[:32]}.jsonl.gz").write_bytes(gzip.compress(text.encode()))
-    journal = Entry(tmp_path, identity, meaning="").journal
+    journal = Entry(tmp_path, Identity(identity, "", {}), meaning="").journal
     assert journal.n_generations == 4
     assert journal.results == {
         Candidate.of([0, 7], (2, 0.5)): {

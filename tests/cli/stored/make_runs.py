@@ -1,4 +1,4 @@
-"""Make bc85714.tar.xz: run it in an empty folder, with that commit of evo on PYTHONPATH."""
+"""Make bc85714-VERSION.tar.xz: run it in an empty folder, with that commit on PYTHONPATH."""
 
 import contextlib
 import sys
@@ -8,6 +8,7 @@ from unittest import mock
 
 import numpy as np
 import pandas as pd
+import sklearn
 
 from evo.cli import run
 from evo.cli.app import main
@@ -61,10 +62,12 @@ if __name__ == "__main__":
     write_tables()
     for name, command in (COMMANDS | ONLY_FINISHED).items():
         start(command, f"finished/{name}")
+        with contextlib.suppress(SystemExit):
+            main(["predict", f"finished/{name}", command.split()[1], f"--out=finished/{name}.csv"])
     with mock.patch.object(run, "summarise", side_effect=KeyboardInterrupt):
         for name, command in (COMMANDS | ONLY_UNFINISHED).items():
             start(command, f"unfinished/{name}")
     paths = sorted(Path().iterdir())
-    with tarfile.open("bc85714.tar.xz", "w:xz") as archive:
+    with tarfile.open(f"bc85714-{sklearn.__version__}.tar.xz", "w:xz") as archive:
         for path in paths:
             archive.add(path, filter=anonymous)

@@ -1,12 +1,13 @@
 """The searches whose checkpoints lie beside this file.
 
-Release bc85714 wrote them, with scikit-learn 1.9.1, by running this file.
+Release bc85714 wrote them by running this file, under each version of scikit-learn.
 """
 
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+import sklearn
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -39,9 +40,10 @@ def interrupt(progress):
 
 
 if __name__ == "__main__":
+    folder = Path(__file__).parent / sklearn.__version__
     for name, (search, y) in SEARCHES.items():
-        search.set_params(checkpoint=Path(__file__).parent / "finished" / name).fit(X, y)
-        search.set_params(checkpoint=Path(__file__).parent / "unfinished" / name)
+        search.set_params(checkpoint=folder / "finished" / name).fit(X, y)
+        search.set_params(checkpoint=folder / "unfinished" / name)
         try:
             search.set_params(callbacks=interrupt).fit(X, y)
         except KeyboardInterrupt:
