@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.model_selection import KFold, PredefinedSplit, StratifiedKFold
 
 from evo.assessment.splits import Holdout, ShuffledFolds, Split, shuffled_order
-from evo.data.copies import keep_copies_together
+from evo.data import keep_copies_together
 from evo.errors import InputError
 from evo.objective.data import Data, Indices
 from evo.search.folds import make_splits

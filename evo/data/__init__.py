@@ -1,19 +1,19 @@
 """Read tables, arrays and image folders as data for a search.
 
-`sources` picks a reader from `formats` or `delimited`, which gives a `Table`. `labels` joins other
-tables to it, `cells` types its columns, and `load` gives each its role in a `Dataset`. `structure`
-finds how the rows must be split, and `new_rows` holds another file against the `schema`.
+`reading` gives a `Table`, and `labels` joins others to it. `load` gives its `columns` their types
+and roles in a `Dataset`, with the `structure` of its rows. `new_rows` reads another file alike.
 """
 
-from evo.data.columns import find_columns
+from evo.data.columns.names import find_columns
+from evo.data.columns.scales import name_forms, on_scale
 from evo.data.dataset import Dataset
-from evo.data.formats.images import hue_histogram
 from evo.data.load import load_dataset
-from evo.data.new_rows import NewRows, load_features
-from evo.data.scales import name_forms, on_scale
-from evo.data.schema import Schema, stored_schema
-from evo.data.separate_test import append_test_rows
+from evo.data.new_rows.read import NewRows, load_features
+from evo.data.new_rows.schema import Schema, stored_schema
+from evo.data.new_rows.separate_test import append_test_rows
+from evo.data.reading.formats.images import hue_histogram
 from evo.data.split_rows import check_test_times, in_split_order, with_exact_copies_tied
+from evo.data.structure.copies import keep_copies_together
 from evo.data.table import listing
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "find_columns",
     "hue_histogram",
     "in_split_order",
+    "keep_copies_together",
     "listing",
     "load_dataset",
     "load_features",

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evo.data.schema import Conventions, Schema, make_schema
-from evo.data.structure import Structure
+from evo.data.new_rows.schema import Conventions, Schema, make_schema
+from evo.data.structure.find import Structure
 from evo.data.table import listing
 
 # A class with fewer rows cannot be in each of the default five folds.

@@ -6,16 +6,16 @@ from typing import Any
 
 import pandas as pd
 
-from evo.data.cells import Cells
-from evo.data.columns import find_columns, matching
+from evo.data.columns.cells import Cells
+from evo.data.columns.leaks import near_target
+from evo.data.columns.names import find_columns, matching
+from evo.data.columns.non_features import bookkeeping, is_sorted, non_features, plain_identifiers
+from evo.data.columns.target import Target, choose_target, read_target
 from evo.data.dataset import Dataset
-from evo.data.labels import Sources
-from evo.data.leaks import near_target
-from evo.data.non_features import bookkeeping, is_sorted, non_features, plain_identifiers
-from evo.data.schema import find_conventions
-from evo.data.structure import SplitOptions, find_structure
+from evo.data.labels.sources import Sources
+from evo.data.new_rows.schema import find_conventions
+from evo.data.structure.find import SplitOptions, find_structure
 from evo.data.table import ReadOptions, Table, listing
-from evo.data.target import Target, choose_target, read_target
 from evo.errors import InputError
 from evo.task import CLASSIFICATION, REGRESSION
 

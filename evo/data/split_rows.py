@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evo.data.copies import beyond_chance, row_codes, tie_copies
 from evo.data.dataset import Dataset
-from evo.data.new_rows import load_features
+from evo.data.new_rows.read import load_features
+from evo.data.structure.copies import beyond_chance, row_codes, tie_copies
+from evo.data.structure.time_order import times_like
 from evo.data.table import listing
-from evo.data.time_order import times_like
 from evo.errors import InputError
 
 

@@ -11,7 +11,7 @@ from scipy import sparse
 from evo.assessment import Assessment
 from evo.assessment.parts import column_names
 from evo.data import listing
-from evo.data.schema import Conventions, make_schema
+from evo.data.new_rows.schema import Conventions, make_schema
 from evo.errors import InputError
 from evo.report.summary import Summary
 from evo.runs.files import data_hash, identify, save_result

@@ -133,7 +133,7 @@ def test_one_accented_name_in_a_windows_file(name, save):
 def test_encoding_that_shows_late_is_read_or_refused(save, monkeypatch):
     content = ROWS * 100 + "1,2,3,élevé\n"
     assert "élevé" in load_dataset(save(content.encode("cp1252"))).classes
-    monkeypatch.setattr("evo.data.delimited.text.BYTES_EXAMINED", 1000)
+    monkeypatch.setattr("evo.data.reading.delimited.text.BYTES_EXAMINED", 1000)
     assert "élevé" in load_dataset(save(content)).classes
     with pytest.raises(InputError, match="--encoding"):
         load_dataset(save(content.encode("cp1252")))
@@ -302,7 +302,7 @@ def test_genotypes_keep_their_case(codes, save):
 
 
 def test_a_large_file_reads_alike_from_its_path(clean, save, assert_reads_as, monkeypatch):
-    monkeypatch.setattr("evo.data.sources.LARGE", 0)
+    monkeypatch.setattr("evo.data.reading.readers.LARGE", 0)
     assert_reads_as(load_dataset(save(FORMS["titles"](clean)), target="kind"), clean)
     content, cause = BROKEN["long late row"]
     with pytest.raises(InputError, match=cause):

@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 from evo import InputError, load_dataset
-from evo.data.copies import keep_copies_together
+from evo.data import keep_copies_together
 
 MONTHS = pd.date_range("2001-01-01", periods=60, freq="MS")
 MINUTES = pd.date_range("2020-01-01 09:00", periods=60, freq="17min")

@@ -1,0 +1,1 @@
+"""Join to a table the labels and covariates of another file or sheet."""

@@ -1,0 +1,124 @@
+"""Copies of a row, exact or near, which must stay on one side of every split."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from evo.data.structure.groups import enough_to_split, first_rows, linked
+from evo.data.structure.near_copies import near_copy_codes, sketch
+
+
+def keep_copies_together(
+    X: ArrayLike | pd.DataFrame, labels: ArrayLike | None = None, groups: ArrayLike | None = None
+) -> np.ndarray | None:
+    """Give groups in which a row's exact and near copies are with it.
+
+    Parameters
+    ----------
+    X : array, sparse matrix or DataFrame of shape (n_rows, n_features)
+    labels : array-like of shape (n_rows,), optional
+        The classes, if the target has any. A class is never taken for copies of one row.
+    groups : array-like of shape (n_rows,), optional
+        Groups that share a row merge.
+
+    Returns
+    -------
+    ndarray of shape (n_rows,) or None
+        None if rows repeat no more than by chance, or if too little would be left to split.
+
+    Examples
+    --------
+    >>> rows = np.random.default_rng(0).normal(size=(30, 5))
+    >>> keep_copies_together(np.vstack([rows, rows[:2]]))[-4:]
+    array([28, 29,  0,  1])
+    """
+    table = _as_frame(X)
+    if table is None:
+        return None
+    codes = copy_codes(table, row_codes(table), class_codes(labels))
+    if codes is None:
+        return None
+    own = None if groups is None else pd.factorize(np.asarray(groups), use_na_sentinel=False)[0]
+    tied = tie_copies(codes, own)
+    return tied if enough_to_split(pd.factorize(tied)[0], class_codes(labels)) else None
+
+
+def class_codes(labels: ArrayLike | None) -> np.ndarray | None:
+    """The classes numbered from 0; None for a quantity, or for several targets."""
+    if labels is None or np.ndim(labels) != 1:
+        return None
+    return pd.factorize(np.asarray(labels), use_na_sentinel=False)[0]
+
+
+def copy_codes(X: pd.DataFrame, exact: np.ndarray, classes: np.ndarray | None) -> np.ndarray | None:
+    """A code for each row, shared by its copies; None if it has none. `exact` is `row_codes`."""
+    distinct = np.flatnonzero(~pd.Series(exact).duplicated())
+    repeats = len(distinct) < len(X)
+    near = near_copy_codes(X.iloc[distinct] if repeats else X)
+    if near is not None and classes is not None:
+        near = _spare_whole_classes(near, classes[distinct])
+    if near is not None and near.max() + 1 < len(near):
+        return near[exact]
+    return exact if repeats and beyond_chance(X, exact) else None
+
+
+def row_codes(X: pd.DataFrame) -> np.ndarray:
+    """A code for each row, shared by rows with the same features."""
+    numbers = X.select_dtypes("number")
+    # Only rows that agree in a weighted sum of some columns need comparing in full.
+    sums = np.zeros(len(X))
+    for n in range(0, numbers.shape[1], max(1, numbers.shape[1] // 16)):
+        column = numbers.iloc[:, n].to_numpy(float)
+        sums += np.where(np.isnan(column), np.pi, column) / (np.e + n * n)
+    rows = np.flatnonzero(pd.Series(sums).duplicated(keep=False))
+    text = X.select_dtypes(exclude="number").iloc[rows].to_numpy(object).T
+    words = pd.factorize(text.ravel())[0].reshape(text.shape).T
+    full = np.hstack([numbers.iloc[rows].to_numpy(float), words])
+    full += 0.0  # which turns -0.0 into 0.0
+    full[np.isnan(full)] = np.nan
+    codes, first = np.arange(len(X)), dict[bytes, int]()
+    codes[rows] = [first.setdefault(v.tobytes(), int(r)) for r, v in zip(rows, full, strict=True)]
+    return pd.factorize(codes)[0]
+
+
+def beyond_chance(X: pd.DataFrame, codes: np.ndarray) -> bool:
+    """Whether rows repeat 100 times more than they would if the columns were independent."""
+    distinct = X.iloc[np.unique(codes, return_index=True)[1]]
+    sample = distinct.iloc[:: max(1, len(distinct) // 2000), :: max(1, X.shape[1] // 200)]
+    chance = np.prod(
+        [(sample[name].value_counts(normalize=True, dropna=False) ** 2).sum() for name in sample]
+    )
+    return bool(len(X) - len(distinct) > 100 * chance * len(X) ** 2 / 2)
+
+
+def tie_copies(codes: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
+    """Groups in which copies are together. Groups that share a row merge, as the first."""
+    if groups is None:
+        return codes
+    names, own = np.unique(groups, return_inverse=True)
+    merged = linked(len(names), own, own[first_rows(codes)])
+    return names[first_rows(merged)][own]
+
+
+def _spare_whole_classes(codes: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Untie each clump that holds all of a class: it is a tight class, and no row's copies."""
+    in_one_clump = pd.Series(codes).groupby(classes).transform("nunique").to_numpy() == 1
+    spared = np.isin(codes, codes[in_one_clump])
+    return pd.factorize(np.where(spared, -1 - np.arange(len(codes)), codes))[0]
+
+
+def _as_frame(X: ArrayLike | pd.DataFrame) -> pd.DataFrame | None:
+    """Any table as a DataFrame, or None for what is no table, such as a list of documents."""
+    if sparse.issparse(X):
+        return pd.DataFrame(sketch(X))
+    if not isinstance(X, pd.DataFrame):
+        if len(getattr(X, "shape", ())) != 2:
+            return None
+        X = pd.DataFrame(np.asarray(X), copy=False).infer_objects()
+    table = X.set_axis(range(X.shape[1]), axis=1)  # a name may repeat
+    try:
+        hash(tuple(table.iloc[:1].to_numpy().ravel()))
+    except TypeError:  # cells that hold lists or arrays
+        return None
+    return table
