@@ -12,24 +12,31 @@ from evo.space import Categorical, Real
 SHRINKAGES = 0.1, 1.0, 1e-4
 SVC_CORNERS = (1.0, 0.25), (10.0, 0.25), (3.0, 1.0), (10.0, 3.0)  # C and width
 KERNEL_RIDGE_CORNERS = (1000.0, 0.02), (30.0, 0.1), (30.0, 0.4), (3.0, 1.5)
+LAPLACIAN_CORNERS = (100.0, 0.15), (30.0, 1.0)
 KERNEL_RIDGE_ROWS = 700  # its time grows with their cube
 
 
 def _space(model: BaseEstimator, n_rows: int) -> Dimensions:
     kernel, classifies = {"family": [KERNEL]}, is_classifier(model)
-    return {
+    space: Dimensions = {
         "family": Categorical([LINEAR, KERNEL]),
         "squash": Categorical([False, True]),
         "shrinkage": Real(1e-5, 10, log=True, only_if={"family": [LINEAR]}),
         "C": Real(0.3, 100 if classifies else 1000, log=True, only_if=kernel),
         "width": Real(0.01, 10, log=True, only_if=kernel),
     }
+    if not classifies:
+        space["kernel"] = Categorical(["rbf", "laplacian"], only_if=kernel)
+    return space
 
 
 def _first_settings(model: BaseEstimator) -> list[Settings]:
     corners = SVC_CORNERS if is_classifier(model) else KERNEL_RIDGE_CORNERS
     models: list[dict] = [{"family": LINEAR, "shrinkage": value} for value in SHRINKAGES]
     models += [{"family": KERNEL, "C": C, "width": width} for C, width in corners]
+    if not is_classifier(model):
+        laplacian = {"family": KERNEL, "kernel": "laplacian"}
+        models += [laplacian | {"C": C, "width": width} for C, width in LAPLACIAN_CORNERS]
     return [settings | {"squash": squash} for squash in (False, True) for settings in models]
 
 

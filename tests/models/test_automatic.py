@@ -54,14 +54,14 @@ def test_the_compiled_path_scores_as_the_plain_pipeline_does(task, scoring):
 
 
 @pytest.mark.parametrize("ridge", [Ridge(0.1), RidgeClassifier(0.1)], ids=["quantity", "classes"])
-@pytest.mark.parametrize("n_classes", [2, 3])
-def test_landmarks_in_blocks_equal_scikit_learns_pipeline(ridge, n_classes, monkeypatch):
+@pytest.mark.parametrize(("n_classes", "kernel"), [(2, "rbf"), (3, "laplacian")])
+def test_landmarks_in_blocks_equal_scikit_learns_pipeline(ridge, n_classes, kernel, monkeypatch):
     monkeypatch.setattr(landmarks, "N_LANDMARKS", 40)
     monkeypatch.setattr(landmarks, "BLOCK", 64)
     X, y = CLASSES[0], CLASSES[1] % n_classes
     weights = np.random.default_rng(0).uniform(0.5, 2, len(y))
-    found = make_pipeline(*landmarks.fit_on_landmarks(clone(ridge), 0.05, X, y, weights))
-    mapped = Nystroem(gamma=0.05, n_components=40, random_state=0).fit_transform(X)
+    found = make_pipeline(*landmarks.fit_on_landmarks(clone(ridge), kernel, 0.05, X, y, weights))
+    mapped = Nystroem(kernel, gamma=0.05, n_components=40, random_state=0).fit_transform(X)
     expected = clone(ridge).fit(mapped, y, weights)
     assert found[-1].coef_ == pytest.approx(expected.coef_, abs=1e-6)
     assert found.predict(X) == pytest.approx(expected.predict(mapped), abs=1e-6)
@@ -113,3 +113,13 @@ def test_many_rows_are_predicted_in_blocks(monkeypatch):
     monkeypatch.setattr(model[-1], "decision_function", lambda X: asked.append(len(X)) or answer(X))
     assert search.decision_function(X) == pytest.approx(expected)
     assert max(asked) <= 40
+
+
+@pytest.mark.parametrize(("shape", "kernel"), [(np.sign, "laplacian"), (np.sin, "rbf")])
+def test_steps_get_the_laplacian_kernel_and_waves_the_rbf(shape, kernel):
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-2, 2, size=(300, 6))
+    y = shape(X[:, :4].sum(axis=1)) if shape is np.sin else shape(X[:, :4]).sum(axis=1)
+    selector = GeneticSelectorCV(max_evaluations=2, random_state=0)
+    selector.fit(X, y + rng.normal(0, 0.05, len(y)))
+    assert selector.best_estimator_[-1].regressor.kernel == kernel

@@ -67,6 +67,8 @@ COMPILED = [
     RidgeClassifier(class_weight={1: 0.3}),
     KernelRidge(),
     KernelRidge(0.1, kernel="rbf"),
+    KernelRidge(0.1, kernel="laplacian"),
+    KernelRidge(1e-6, kernel="laplacian", gamma=0.5),
     KernelRidge(1e-6, kernel="rbf", gamma=2.0),
     LinearRegression(),
     LogisticRegression(tol=1e-6, max_iter=500),

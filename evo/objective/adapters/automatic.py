@@ -37,6 +37,8 @@ class AutoModel(BaseEstimator):
         The linear model's penalty, for each row.
     C, width : float
         The kernel machine's inverse penalty, and its ``gamma`` times the number of columns.
+    kernel : "rbf" or "laplacian"
+        The latter suits steps and kinks, as trees do. It is for a quantity.
     class_weight : None or "balanced"
     """
 
@@ -49,10 +51,12 @@ class AutoModel(BaseEstimator):
         shrinkage: float = 0.1,
         C: float = 3.0,
         width: float = 1.0,
+        kernel: str = "rbf",
         class_weight: str | None = None,
     ) -> None:
         self.family, self.squash, self.shrinkage = family, squash, shrinkage
-        self.C, self.width, self.class_weight = C, width, class_weight
+        self.C, self.width, self.kernel = C, width, kernel
+        self.class_weight = class_weight
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit ``model_``."""
@@ -73,7 +77,9 @@ class AutoModel(BaseEstimator):
             steps.append(machine.fit(X, y, sample_weight=sample_weight))
         else:
             ridge.set_params(alpha=1 / self.C)
-            steps += fit_on_landmarks(ridge, self.width / n_columns, X, y, sample_weight)
+            steps += fit_on_landmarks(
+                ridge, self.kernel, self.width / n_columns, X, y, sample_weight
+            )
         self.model_: Pipeline = make_pipeline(*steps)
         return self
 
@@ -112,11 +118,11 @@ class AutoClassifier(ClassifierMixin, AutoModel):
         return RidgeClassifier(alpha, class_weight=self.class_weight)
 
     def _machine(self, C: float, gamma: float) -> SVC:
-        return SVC(C=C, gamma=gamma, class_weight=self.class_weight)
+        return SVC(C=C, kernel=self.kernel, gamma=gamma, class_weight=self.class_weight)
 
 
 class AutoRegressor(RegressorMixin, AutoModel):
-    """An RBF ``KernelRidge`` on a standardised target, or a ``Ridge``."""
+    """A ``KernelRidge`` on a standardised target, or a ``Ridge``."""
 
     most_kernel_rows = 3000  # its memory grows with the square of the rows
 
@@ -124,7 +130,7 @@ class AutoRegressor(RegressorMixin, AutoModel):
         return Ridge(alpha)
 
     def _machine(self, C: float, gamma: float) -> TransformedTargetRegressor:
-        return on_scaled_target(KernelRidge(alpha=1 / C, kernel="rbf", gamma=gamma))
+        return on_scaled_target(KernelRidge(alpha=1 / C, kernel=self.kernel, gamma=gamma))
 
 
 def kernel_settings(settings: Mapping[str, Any], n_columns: int) -> dict[str, float]:

@@ -8,7 +8,7 @@ from scipy import linalg
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import Ridge, RidgeClassifier
-from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.preprocessing import label_binarize
 from sklearn.utils.class_weight import compute_sample_weight
 
@@ -18,18 +18,19 @@ BLOCK = 4000  # rows whose kernel values are held at once
 
 def fit_on_landmarks(
     ridge: Ridge | RidgeClassifier,
+    kernel: str,
     gamma: float,
     X: Any,
     y: ArrayLike,
     sample_weight: ArrayLike | None,
 ) -> list[BaseEstimator]:
-    """Fit an RBF ``Nystroem`` map and the ridge model after it, as a pipeline of them would.
+    """Fit a ``Nystroem`` map and the ridge model after it, as a pipeline of them would.
 
     That pipeline holds all the mapped rows. Here they are summed up block by block.
     """
     y = np.asarray(y)
     weights = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight, float)
-    mapping = Nystroem(gamma=gamma, n_components=N_LANDMARKS, random_state=0).fit(X)
+    mapping = Nystroem(kernel, gamma=gamma, n_components=N_LANDMARKS, random_state=0).fit(X)
     Y, some = y.reshape(len(y), -1), np.arange(2)
     if is_classifier(ridge):
         classes, some = np.unique(y, return_index=True)
@@ -42,10 +43,10 @@ def fit_on_landmarks(
     mean_K = np.zeros(N_LANDMARKS)
     gram, moments = np.zeros((N_LANDMARKS, N_LANDMARKS)), np.zeros((N_LANDMARKS, Y.shape[1]))
     # Summing about a rough mean keeps the digits that a wide, nearly constant kernel needs.
-    origin = rbf_kernel(mapping.components_, gamma=gamma).mean(axis=0)
+    origin = pairwise_kernels(mapping.components_, metric=kernel, gamma=gamma).mean(axis=0)
     for start in range(0, len(y), BLOCK):
         rows = slice(start, start + BLOCK)
-        K = rbf_kernel(X[rows], mapping.components_, gamma=gamma) - origin
+        K = pairwise_kernels(X[rows], mapping.components_, metric=kernel, gamma=gamma) - origin
         mean_K += shares[rows] @ K
         moments += K.T @ (weights[rows, None] * (Y[rows] - mean_Y))
         K *= np.sqrt(weights[rows, None])

@@ -33,6 +33,7 @@ class CompiledAuto(Compiled):
     models = (AutoClassifier, AutoRegressor)
     rules: ClassVar[Rules] = {
         "family": rule.one_of(LINEAR, KERNEL),
+        "kernel": rule.one_of("rbf", "laplacian"),
         "squash": rule.boolean,
         "class_weight": is_class_weight,
         **dict.fromkeys(["shrinkage", "C", "width"], rule.positive),
@@ -50,9 +51,11 @@ class CompiledAuto(Compiled):
             return _LINEAR.predict(table, fold, ridge | weights)
         if n_train > (AutoRegressor if is_quantity else AutoClassifier).most_kernel_rows:
             raise Unsupported
-        machine = kernel_settings(settings, len(table)) | {"kernel": "rbf"}
+        machine = kernel_settings(settings, len(table)) | {"kernel": settings["kernel"]}
         if is_quantity:
             return _KERNEL_RIDGE.predict(table, fold, machine | {"alpha": 1 / settings["C"]})
+        if settings["kernel"] != "rbf":
+            raise Unsupported
         return _SVC.predict(table, fold, machine | weights | {"tol": 1e-3})
 
 

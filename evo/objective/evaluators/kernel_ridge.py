@@ -1,4 +1,4 @@
-"""``KernelRidge`` with an RBF or a linear kernel, in closed form."""
+"""``KernelRidge`` with an RBF, a Laplacian or a linear kernel, in closed form."""
 
 from typing import ClassVar
 
@@ -10,6 +10,7 @@ from evo.objective.evaluators import compiled as rule
 from evo.objective.evaluators.cholesky import hides_rounding, solve
 from evo.objective.evaluators.compiled import Compiled, Rules, Settings, Unsupported
 from evo.objective.evaluators.linear import CompiledLinear
+from evo.objective.kernels.manhattan import add_distances
 from evo.objective.predictions import Computed, Values
 from evo.objective.tables import Prepared
 
@@ -24,7 +25,7 @@ class CompiledKernelRidge(Compiled):
     rules: ClassVar[Rules] = {
         "alpha": rule.positive,
         "gamma": lambda value: value is None or rule.positive(value),
-        "kernel": rule.one_of("rbf", "linear"),
+        "kernel": rule.one_of("rbf", "laplacian", "linear"),
         "degree": rule.non_negative,
         "coef0": rule.non_negative,
     }
@@ -39,7 +40,8 @@ class CompiledKernelRidge(Compiled):
         least_penalty = alpha if weights is None else penalties.min()
         gamma = settings["gamma"] or 1 / len(table)
 
-        kernel = _rbf(table, n, gamma, least_penalty)
+        make_kernel = _rbf if settings["kernel"] == "rbf" else _laplacian
+        kernel = make_kernel(table, n, gamma, least_penalty)
         kernel.reshape(-1)[: n * n : n + 1] = 1 + penalties
         dual = solve(kernel[:n], fold.train_targets)
         return Computed(fold, (kernel[n:] @ dual).astype(float))
@@ -64,3 +66,16 @@ def _rbf(table: Prepared, n: int, gamma: float, penalty: float) -> Values:
     if -4 * reach < MIN_EXPONENT:
         exponents.clip(MIN_EXPONENT, 0, out=exponents)
     return np.exp(exponents, out=exponents)
+
+
+def _laplacian(table: Prepared, n: int, gamma: float, penalty: float) -> Values:
+    """Give the same for the kernel exp(-gamma * Manhattan distance)."""
+    scaled = gamma * (table - table[:, :n].sum(axis=1, keepdims=True, dtype=float) / n)
+    reach = abs(scaled).sum(axis=0)
+    size = 1 + reach[:n].mean()  # of the terms in an exponent
+    if not (hides_rounding(penalty, n, size, np.float64) and reach.max() < 1e9):
+        raise Unsupported
+    is_single = hides_rounding(penalty, n, size, np.float32) and reach.max() < 1e3
+    distances = np.zeros((len(reach), n), np.float32 if is_single else float)
+    add_distances(np.ascontiguousarray(scaled, distances.dtype), distances)
+    return np.exp(-distances.clip(max=-MIN_EXPONENT))
