@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from evo.backends.call import Call
-from evo.backends.helped import helped_by, kept_parcel, run_errand
+from evo.backends.helped import current_helpers, kept_parcel, run_errand
 from evo.backends.local import LocalMap
 from evo.backends.process import spare_workers
 from evo.backends.schedule import SHORTEST_BATCH_SECONDS
@@ -64,7 +64,7 @@ class AdaptiveMap(LocalMap):
                 batch = awaited
         if batch:
             items = [schedule.items[index] for index in batch]
-            with helped_by(call):
+            with current_helpers.set(call):
                 schedule.put(batch, *run_for(function, items, SHORTEST_BATCH_SECONDS))
         else:
             call.help(run_errand)

@@ -9,7 +9,6 @@ import pickle
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 from statistics import median_low
 from typing import Any, NamedTuple, Protocol
@@ -55,18 +54,9 @@ class Helpers(Protocol):
         """Run any errand that has reached this worker while it was busy."""
 
 
+# Of any map that is opened inside an item.
 current_helpers: ContextVar[Helpers | None] = ContextVar("helpers", default=None)
 _cpu_balance = 0.0  # what others have spent for this process, less what it has spent for them
-
-
-@contextmanager
-def helped_by(helpers: Helpers | None) -> Iterator[None]:
-    """Name the helpers of any map that is opened inside the block."""
-    token = current_helpers.set(helpers)
-    try:
-        yield
-    finally:
-        current_helpers.reset(token)
 
 
 def cpu_time() -> float:
@@ -120,7 +110,7 @@ class HelpedMap(Map):
 
     def _run_here(self, function: Function, item: Any) -> Any:
         start = time.perf_counter()
-        with helped_by(None):
+        with current_helpers.set(None):
             result = run_marked(function, item)
         self._timings.append(time.perf_counter() - start)
         return result
@@ -130,7 +120,7 @@ def run_errand(errand: Errand) -> Reply:
     """Do a helper's part."""
     global _cpu_balance
     start = time.process_time()
-    with helped_by(None):
+    with current_helpers.set(None):
         pickled = run_batch(kept_parcel(errand.parcel), errand.item)
     cpu_seconds = time.process_time() - start
     _cpu_balance -= cpu_seconds

@@ -16,7 +16,7 @@ from typing import Any
 
 from joblib.externals.loky.backend import get_context
 
-from evo.backends.helped import Errand, Helpers, Reply, helped_by, kept_parcel, run_errand
+from evo.backends.helped import Errand, Helpers, Reply, current_helpers, kept_parcel, run_errand
 from evo.backends.shipping import USUAL_IMPORT, Parcel, preload, run_batch
 from evo.backends.signals import describe_exit, exit_with_parent
 from evo.backends.threads import ONE_THREAD_ENVIRONMENT
@@ -164,7 +164,7 @@ def _answer(pipe: Connection, parcels: dict[str, Parcel]) -> None:
             else:
                 pipe.send_bytes(b"unpacked")
         case ["run", key, items]:
-            with helped_by(PipeHelpers(pipe)):
+            with current_helpers.set(PipeHelpers(pipe)):
                 pipe.send_bytes(run_batch(parcels[key], items))
         case ["help", errand]:
             pipe.send(run_errand(errand))

@@ -26,9 +26,8 @@ class Map:
 
 def run_marked(function: Function, item: Any) -> Any:
     """Run one item, marked so that a map opened inside it starts no workers."""
-    mark = inside_item.set(True)
     try:
-        return function(item)
+        with inside_item.set(True):
+            return function(item)
     finally:
-        inside_item.reset(mark)
         raise_if_interrupted()

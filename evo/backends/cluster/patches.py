@@ -17,8 +17,7 @@ from evo.backends.cluster.keys import show_pass
 from evo.backends.cluster.orders import Route
 from evo.backends.signals import raise_if_interrupted
 
-with warnings.catch_warnings():
-    warnings.simplefilter("ignore")  # its sources have invalid escape sequences
+with warnings.catch_warnings(action="ignore"):  # its sources have invalid escape sequences
     import scoop
     from scoop import _control, _types, futures, shared
     from scoop._comm import Shutdown, scoopzmq

@@ -15,7 +15,7 @@ from typing import IO, Any, cast
 from evo.backends.cluster import patches
 from evo.backends.cluster.orders import AGENT, Orders
 from evo.backends.cluster.scoop_helpers import IDLE_WORKERS, ScoopHelpers
-from evo.backends.helped import ASK_SECONDS, helped_by, kept_parcel
+from evo.backends.helped import ASK_SECONDS, current_helpers, kept_parcel
 from evo.backends.schedule import Schedule
 from evo.backends.serial import Function, Map
 from evo.backends.shipping import Parcel, ShippingMap, run_batch, run_for
@@ -156,5 +156,5 @@ def _run_on_worker(key: str, items: bytes) -> bytes | None:
     if not (parcel := patches.shared_value(key, PARCEL_WAIT_SECONDS)):
         return None
     kept_parcel.cache_clear()
-    with helped_by(ScoopHelpers()):
+    with current_helpers.set(ScoopHelpers()):
         return run_batch(parcel, items)
