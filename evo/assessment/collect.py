@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
@@ -52,7 +53,8 @@ def collect(record: Record) -> Assessment:
 
     searches = [tests[0] for tests in tests_of(SEARCH)]
     judge = Judge(design, design.scores(searches), chance)
-    baselines = _baselines(study, judge, tests_of)
+    kept_all = names is not None and all(test.n_features == len(names) for test in searches)
+    baselines = _baselines(study, judge, tests_of, searches[0].n_features if kept_all else None)
     winners = tests_of(SINGLE_WINNER)
     single = judge.baseline("the single winner", design.mean_scores(winners)) if winners else None
 
@@ -90,8 +92,9 @@ def collect(record: Record) -> Assessment:
 
 
 def _baselines(
-    study: Study, judge: Judge, tests_of: Callable[[str], list[list[Tested]]]
+    study: Study, judge: Judge, tests_of: Callable[[str], list[list[Tested]]], n_all: int | None
 ) -> dict[str, Baseline]:
+    """`n_all` is the number of features, if the search always kept them all."""
     baselines = {"chance": judge.baseline("chance", judge.chance)} if judge.chance else {}
     labels = {name: rival.label for name, rival in study.rivals.items()}
     for name, label in (labels | {name: name for name in study.own}).items():
@@ -105,6 +108,9 @@ def _baselines(
             continue
         sizes = [test.n_features for each in tests for test in each if test.n_features is not None]
         baselines[name] = judge.baseline(label, scores, float(np.mean(sizes)) if sizes else None)
+        is_alike = name in study.rivals and study.rivals[name].same_model and set(sizes) == {n_all}
+        if is_alike and np.allclose(scores.by_split, judge.search.by_split, atol=0):
+            baselines[name] = replace(baselines[name], is_the_search=True)
     return baselines
 
 

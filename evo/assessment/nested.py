@@ -1,6 +1,5 @@
 """`assess`: nested cross-validation of a whole search."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -105,8 +104,6 @@ def assess(
     study = Study(procedure, design.in_blocks, pooled, rivals, own)
     shuffled = [split for shuffle in shuffles for split in shuffle.splits]
     outcomes = run_jobs(study, design.splits, shuffled, refit)
-    for message, category in dict.fromkeys(w for outcome in outcomes for w in outcome.warnings):
-        warnings.warn(message, category, stacklevel=2)
     return collect(Record(study, design, shuffles, by_chance, outcomes, seen, names))
 
 

@@ -11,20 +11,19 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags, indexable
 
+from evo.assessment.fitting.partition import Steps, fit_steps
 from evo.assessment.fitting.trial import Trial
+from evo.assessment.jobs.progress import Beacon
 from evo.assessment.outer import OuterSplit, find_ties, listed_splits, tied_splits
-from evo.assessment.parts import column_names, part, stack
+from evo.assessment.parts import column_names, part
 from evo.assessment.scores.measure import NEED_POSITIVE, Measure, make_measure
 from evo.assessment.splits import Split, restrict
 from evo.errors import InputError
 from evo.objective.data import Data, Table
-from evo.objective.estimators import configured
 from evo.search import inputs
 from evo.search.base import GeneticSearchBase
 from evo.search.folds import make_splits
 from evo.search.selector import GeneticSelectorCV
-
-Steps = list[tuple[str, Any]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,17 +57,9 @@ class Procedure:
         """The data, in which copies of a row are one group."""
         return self.data if self.ties is None else replace(self.data, groups=self.ties)
 
-    def trial(self, split: OuterSplit, in_blocks: bool) -> tuple[Trial, Steps]:
-        """The trial of a split on the steps' output, and the steps as fitted in that split."""
-        raw = self.raw_trial(split, in_blocks)
-        if not self.steps:
-            return raw, []
-        steps, X = fit_steps(self.steps, raw.train, split.seed)
-        if len(split.test):
-            X = stack([X, _transform(steps, raw.test_X())])
-        data = replace(part(raw.data, np.concatenate([split.train, split.test])), X=X)
-        train, test = np.split(np.arange(len(data.y)), [len(split.train)])
-        return replace(raw, data=data, split=replace(split, train=train, test=test)), steps
+    def trial(self, split: OuterSplit, in_blocks: bool, beacon: Beacon | None) -> Trial:
+        """The trial of a split, on the output of the steps."""
+        return replace(self.raw_trial(split, in_blocks), beacon=beacon).after(self.steps)
 
     def check(self, split: OuterSplit) -> None:
         """Refuse a split whose training rows cannot be searched."""
@@ -135,13 +126,6 @@ def make_procedure(
     return Procedure(search, steps, name, data, measure, listed_inner, seed, ties), seen, names
 
 
-def fit_steps(steps: Steps, train: Data, seed: int) -> tuple[Steps, Any]:
-    """Seeded clones of the steps, fitted; and their output for the training rows."""
-    pipeline = configured(Pipeline([*steps, ("end_", "passthrough")]), {}, seed)
-    X = pipeline.fit_transform(train.X, train.y)
-    return pipeline.steps[:-1], X
-
-
 def output_names(steps: Steps, given: Any, X: Table) -> np.ndarray:
     """The names of the columns of X, which fitted steps made of the `given` table."""
     if hasattr(X, "columns") or not steps:
@@ -154,12 +138,6 @@ def output_names(steps: Steps, given: Any, X: Table) -> np.ndarray:
     if names is None or len(names) != X.shape[1]:
         return column_names(X)
     return np.array(names, object)
-
-
-def _transform(steps: Steps, X: Table) -> Any:
-    for _, step in steps:
-        X = X if step in (None, "passthrough") else step.transform(X)
-    return X
 
 
 def _indexable(X: Table) -> Any:

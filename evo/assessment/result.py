@@ -10,6 +10,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
+from evo.assessment.scores.names import scoring_name, sign_of
 from evo.assessment.scores.statistics import stability_index
 from evo.assessment.scores.verdict import Baseline
 from evo.objective.data import Data
@@ -17,7 +18,7 @@ from evo.objective.estimators import last_step
 from evo.space import MaskSpace
 
 MOST_SHOWN = 10  # features in a notebook
-_number = "{:.4g}".format
+_number = "{:z.4g}".format
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,16 +133,24 @@ class Assessment:
         return self.add_final_fit() if self.add_final_fit else self
 
     def _head(self) -> str:
-        low, high = map(_number, self.interval)
-        head = f"{self.scoring} on unseen rows: {_number(self.score)} ({low} to {high})"
-        return head if self.positive is None else f"{head}; the positive class is {self.positive}"
+        sign = sign_of(self.scoring)
+        low, high = (_number(sign * end) for end in self.interval[::sign])
+        score = f"{_number(sign * self.score)} ({low} to {high})"
+        head = f"{scoring_name(self.scoring)} on unseen rows: {score}"
+        if self.positive is not None:
+            head += f"; the positive class is {self.positive}"
+        if same := [name for name, each in self.baselines.items() if each.is_the_search]:
+            head += f"; with every feature, and so the same as {', '.join(same)}"
+        return head
 
     def _comparisons(self) -> pd.DataFrame:
+        sign = sign_of(self.scoring)
         rows = {
-            name: (baseline.score, baseline.difference, *baseline.interval, baseline.reading)
-            for name, baseline in self.baselines.items()
+            name: (sign * each.score, each.difference, *each.interval, each.reading)
+            for name, each in self.baselines.items()
+            if not each.is_the_search
         }
-        columns = ["score", "difference", "low", "high", "verdict"]
+        columns = ["score", "lead", "low", "high", "verdict"]
         return pd.DataFrame.from_dict(rows, orient="index", columns=columns)
 
     @property

@@ -1,8 +1,6 @@
 """A cell is one method on one split of one data set. It is safe to run anywhere, or twice."""
 
-import warnings
-from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,57 +29,47 @@ class Cell(NamedTuple):
     split: int  # its position among the data set's splits
     path: Path | None = None  # of its record in a checkpoint
     search_checkpoint: Path | None = None
-    beacon: Beacon | None = None
 
     @property
     def place(self) -> Place:
         return self.data, self.method, self.split
 
 
-@dataclass
-class CellOutcome:
+class CellOutcome(NamedTuple):
     """A cell's record, or the error in its place."""
 
     record: Record | None = None
     error: str | None = None
-    warnings: list[tuple[str, type[Warning]]] = field(default_factory=list)
 
 
-def run_cell(arenas: dict[str, Arena], cell: Cell) -> CellOutcome:
+def run_cell(arenas: dict[str, Arena], cell: Cell, beacon: Beacon | None) -> CellOutcome:
     """Run a cell and save it here, so that it is kept even if an earlier one never ends."""
-    arena, outcome = arenas[cell.data], CellOutcome()
-    with warnings.catch_warnings(record=True) as caught, cell.beacon or nullcontext():
-        warnings.simplefilter("always", UserWarning)
-        try:
-            outcome.record = _record(arena, cell)
-        except Exception as error:
-            outcome.error = f"{type(error).__name__}: {error}"
-    outcome.warnings = list(dict.fromkeys((str(w.message), w.category) for w in caught))
-    if outcome.record and cell.path:
-        save(outcome.record, cell.path)
-    return outcome
-
-
-def _record(arena: Arena, cell: Cell) -> Record:
-    method, start = arena.methods[cell.method], cpu_time()
-    if isinstance(method, Procedure):
-        tested = _run_search(arena, method, cell)
-    else:
-        tested = _run_estimator(arena, method, cell)
+    arena, start = arenas[cell.data], cpu_time()
+    method = arena.methods[cell.method]
+    try:
+        if isinstance(method, Procedure):
+            tested = _run_search(arena, method, cell, beacon)
+        else:
+            tested = _run_estimator(arena, method, cell)
+    except Exception as error:
+        return CellOutcome(error=f"{type(error).__name__}: {error}")
     responses = tested.responses.said if arena.design.pooled and tested.responses else {}
-    return Record(tested.scores, tested.n_features, cpu_time() - start, responses)
+    record = Record(tested.scores, tested.n_features, cpu_time() - start, responses)
+    if cell.path:
+        save(record, cell.path)
+    return CellOutcome(record)
 
 
-def _run_search(arena: Arena, procedure: Procedure, cell: Cell) -> Tested:
-    trial, steps = procedure.trial(arena.split_for(cell.method, cell.split), arena.design.in_blocks)
+def _run_search(arena: Arena, procedure: Procedure, cell: Cell, beacon: Beacon | None) -> Tested:
+    split = arena.split_for(cell.method, cell.split)
+    trial = procedure.trial(split, arena.design.in_blocks, beacon)
     search = trial.search.set_params(checkpoint=trial.search.checkpoint or cell.search_checkpoint)
-    replace(trial, beacon=cell.beacon).run_search(search)
-    tested = trial.test(search, trial.test_X(), getattr(search, "support_", None))
+    tested = trial.test(trial.run_search(search), trial.test_X(), getattr(search, "support_", None))
     if arena.design.pooled:  # the folds' responses must be on one scale
         tested = with_predictions(tested, trial, usable_model(trial))
     if tested.n_features is not None:
         return tested
-    return _counted(tested, Pipeline([*steps, (procedure.name, search)]), arena)
+    return _counted(tested, Pipeline([*trial.steps, (procedure.name, search)]), arena)
 
 
 def _run_estimator(arena: Arena, estimator: BaseEstimator, cell: Cell) -> Tested:

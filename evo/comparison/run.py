@@ -11,9 +11,9 @@ from typing import Any
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import FitFailedWarning
 
-from evo.assessment.jobs.progress import Guess, open_board
+from evo.assessment.jobs.batch import open_batch
+from evo.assessment.jobs.progress import Guess
 from evo.assessment.procedure import Procedure
-from evo.backends import open_map
 from evo.comparison import store
 from evo.comparison.arena import Arena, make_arena, search_in, shared
 from evo.comparison.cells import Cell, CellOutcome, Place, run_cell
@@ -110,7 +110,7 @@ def compare(
             raise InputError(f"In the data set {name!r}: {error}") from error
     folder = None if checkpoint is None else store.open_folder(checkpoint)
     outcomes = _run(arenas, list(_cells(arenas, folder)), n_jobs, verbose)
-    _report_trouble(outcomes)
+    _report_failures(outcomes)
     return collect(arenas, outcomes)
 
 
@@ -137,18 +137,12 @@ def _run(
     # Searches go last: idle workers can help with those, and not with another estimator's fit.
     pending = sorted((cell for cell in cells if cell.place not in outcomes), key=cost)
     guesses = [Guess(repr((cell.data, cell.method)), cost(cell)) for cell in pending]
-    with open_board(guesses, verbose) as board, open_map(n_jobs if pending else 1) as map_:
-        if verbose:
-            pending = [cell._replace(beacon=board.beacon(k)) for k, cell in enumerate(pending)]
-        for number, outcome in enumerate(map_(partial(run_cell, arenas), pending)):
-            outcomes[pending[number].place] = outcome
-            board.finish(number)
-    return outcomes
+    with open_batch(partial(run_cell, arenas), guesses, n_jobs if pending else 1, verbose) as batch:
+        batch.run(pending)
+    return outcomes | {cell.place: each for cell, each in zip(pending, batch.results, strict=True)}
 
 
-def _report_trouble(outcomes: dict[Place, CellOutcome]) -> None:
-    for message, category in dict.fromkeys(w for each in outcomes.values() for w in each.warnings):
-        warnings.warn(message, category, stacklevel=3)
+def _report_failures(outcomes: dict[Place, CellOutcome]) -> None:
     if failures := [(place, each.error) for place, each in outcomes.items() if each.error]:
         (data, method, _), error = failures[0]
         first = f"the first was {method!r} on {data!r}, with {error}"

@@ -3,9 +3,8 @@
 Runs of the first release lack the later keys, so those are read with ``get``.
 """
 
-from typing import Any
-
 from evo.assessment.baselines import BASELINES
+from evo.assessment.fitting.trial import FEW_ROWS
 from evo.assessment.scores.metrics import LABELS
 from evo.assessment.scores.verdict import read_verdict
 from evo.report.summary import Summary
@@ -17,6 +16,8 @@ from evo.report.words import (
     score,
     score_span,
     scoring_name,
+    series,
+    shown_lead,
     sign_of,
     span,
 )
@@ -35,7 +36,7 @@ def findings(summary: Summary) -> list[tuple[str, str]]:
     if summary.get("split_by", "rows") != "rows" and summary.get("split_reason"):
         lines.append(("Split", summary["split_reason"]))
     lines.append(("Verdict", " ".join(verdict(summary))))
-    for name, baseline in summary["baselines"].items():
+    for name, baseline in compared(summary).items():
         lines.append((f"  {heading(method_name(name, baseline))}", _against(baseline, scoring)))
     if single := summary.get("single_winner"):
         committee = f"a committee of {summary['n_members']}"
@@ -51,40 +52,57 @@ def findings(summary: Summary) -> list[tuple[str, str]]:
         lines.append(("Positive class", f"{summary['positive']}{threshold_note(summary)}"))
     lines += _of_the_model(summary)
     own = f"{score(summary['search_score'], scoring)}, after {summary['n_evaluations']:,}"
-    lines.append(("Search score", f"{own} candidates. It is optimistic: do not report it."))
+    lines.append(("Search score", f"{own} candidates. {search_score_caveat(summary)}"))
     return lines + [("Warning", text) for text in summary["warnings"]]
 
 
 def verdict(summary: Summary) -> list[str]:
     """Sentences that set the search against chance, and against the strongest baseline."""
-    rivals, sentences = dict(summary["baselines"]), []
+    rivals, sentences = compared(summary), []
     if chance := rivals.pop("chance", None):
         if None in chance["interval"]:
             return ["Too few rows or groups were tested to tell whether this beats chance."]
         beaten = chance["verdict"] == "better"
         doubt = "Not shown to beat chance: do not rely on this result."
         sentences.append("Better than chance." if beaten else doubt)
+    same = [each["label"] for each in summary["baselines"].values() if each.get("is_the_search")]
+    if same:
+        sentences.append(f"The search kept every feature, so it is the same as {series(same)}.")
     rivals = {name: rival for name, rival in rivals.items() if rival["score"] is not None}
     if not rivals:
         return sentences
     name, strongest = max(rivals.items(), key=lambda item: item[1]["score"])
-    named = f"the strongest baseline, {method_name(name, strongest)}"
+    named = f"the strongest {'other ' * bool(same)}baseline, {method_name(name, strongest)}"
     if strongest["verdict"] != "unclear":
         gap = number(abs(strongest["difference"]), sign_of(summary["scoring"]) < 0)
         return [*sentences, f"{strongest['verdict'].capitalize()} than {named}, by {gap}."]
     if strongest.get("about_equal"):
         return [*sentences, f"About equal to {named}."]
-    lean = reading(strongest).partition(", ")[2]
+    lean = reading(strongest, summary["scoring"]).partition(", ")[2]
     ending = f"; the search {lean}." if lean else "."
     return [*sentences, f"Too few rows to tell it from {named}{ending}"]
 
 
-def reading(baseline: dict[str, Any]) -> str:
-    about_equal = baseline.get("about_equal", False)
-    return read_verdict(baseline["verdict"], about_equal, baseline["difference"] or 0)
+def compared(summary: Summary) -> dict[str, Summary]:
+    """The baselines that differ from the search."""
+    baselines = summary["baselines"]
+    return {name: each for name, each in baselines.items() if not each.get("is_the_search")}
 
 
-def method_name(name: str, baseline: dict[str, Any]) -> str:
+def reading(baseline: Summary, scoring: str) -> str:
+    difference = shown_lead(baseline["difference"], baseline["interval"], scoring)
+    return read_verdict(baseline["verdict"], baseline.get("about_equal", False), difference)
+
+
+def search_score_caveat(summary: Summary) -> str:
+    """Candidates on a long table learn from samples, which can outweigh the luck of the winner."""
+    own, outer = summary["search_score"], summary["outer_score"]
+    if summary["n_rows"] > FEW_ROWS and None not in (own, outer) and own < outer:
+        return "It is low, as candidates learnt from fewer rows: do not report it."
+    return "It is optimistic: do not report it."
+
+
+def method_name(name: str, baseline: Summary) -> str:
     return baseline.get("label") or (BASELINES[name].label if name in BASELINES else name)
 
 
@@ -128,10 +146,10 @@ def metric_text(summary: Summary, name: str) -> tuple[str, str, str]:
     )
 
 
-def _against(baseline: dict[str, Any], scoring: str) -> str:
+def _against(baseline: Summary, scoring: str) -> str:
     size = f" with {counted(baseline['n_features'], 'feature')}" if baseline["n_features"] else ""
     ahead = lead(baseline["difference"], baseline["interval"], scoring)
-    return f"{score(baseline['score'], scoring)}{size}; lead {ahead}: {reading(baseline)}"
+    return f"{score(baseline['score'], scoring)}{size}; lead {ahead}: {reading(baseline, scoring)}"
 
 
 def _of_the_model(summary: Summary) -> list[tuple[str, str]]:

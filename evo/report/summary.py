@@ -56,7 +56,7 @@ def _of_the_scores(result: Assessment) -> dict[str, Any]:
 
 def _baseline(baseline: Baseline) -> dict[str, Any]:
     keys = "label", "score", "difference", "interval", "verdict", "about_equal", "n_features"
-    return {key: getattr(baseline, key) for key in (*keys, "scores")}
+    return {key: getattr(baseline, key) for key in (*keys, "scores", "is_the_search")}
 
 
 def _of_the_subset(result: Assessment) -> dict[str, Any]:

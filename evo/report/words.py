@@ -4,31 +4,14 @@ import re
 from collections.abc import Sequence
 from math import floor, isnan, log10
 
-_SCORING_NAMES = {
-    "r2": "R²",
-    "d2": "D²",
-    "matthews_corrcoef": "Matthews correlation",
-    "f1_macro": "macro F1",
-    "neg_root_mean_squared_error": "RMSE",
-    "neg_mean_absolute_error": "MAE",
-    "neg_brier_score": "Brier score",
-}
-Span = Sequence[float | None]
+from evo.assessment.scores.names import scoring_name, sign_of
 
-
-def scoring_name(scoring: str) -> str:
-    """An error has its usual name, and is shown as a positive number: see `sign_of`."""
-    words = scoring.removeprefix("neg_").replace("roc_auc", "ROC AUC").replace("f1", "F1")
-    return _SCORING_NAMES.get(scoring) or words.replace("_", " ")
+type Span = Sequence[float | None]
 
 
 def signed_name(scoring: str) -> str:
     """For where scikit-learn's own values are shown, of which higher ones are better."""
     return f"{'negated ' * (sign_of(scoring) < 0)}{scoring_name(scoring)}"
-
-
-def sign_of(scoring: str) -> int:
-    return -1 if scoring.startswith("neg_") else 1
 
 
 def heading(text: str) -> str:
@@ -69,6 +52,11 @@ def lead(difference: float | None, interval: Span, scoring: str) -> str:
     """By how much the search is better, with the interval."""
     in_units = sign_of(scoring) < 0
     return f"{number(difference, in_units, '+', interval)} ({span(interval, in_units, '+')})"
+
+
+def shown_lead(difference: float | None, interval: Span, scoring: str) -> float:
+    """The difference, as far as `lead` shows it."""
+    return float(number(difference or 0, sign_of(scoring) < 0, like=interval).replace(",", ""))
 
 
 def series(items: Sequence[str], last: str = "and") -> str:

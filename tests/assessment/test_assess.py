@@ -24,7 +24,7 @@ from sklearn.svm import SVC
 
 from evo import GeneticSearchCV, GeneticSelectorCV, Real, assess
 from evo.assessment import OrderedSplit
-from evo.assessment.jobs import running
+from evo.assessment.jobs import batch
 from evo.errors import InputError
 
 WINE = load_wine(return_X_y=True)
@@ -156,7 +156,7 @@ def test_workers_and_checkpoints_change_nothing(tmp_path, monkeypatch):
     np.testing.assert_equal(run(n_jobs=2, checkpoint=tmp_path), serial)
     entries = sorted(tmp_path.iterdir())
     assert len(entries) == 5  # two folds, two shuffled folds and the final search
-    monkeypatch.setattr(running, "WORKERS_PER_SEARCH", 0)  # the searches run in turn
+    monkeypatch.setattr(batch, "WORKERS_PER_SEARCH", 0)  # the searches run in turn
     np.testing.assert_equal(run(n_jobs=2), serial)
     np.testing.assert_equal(run(checkpoint=tmp_path), serial)
     assert sorted(tmp_path.iterdir()) == entries

@@ -111,3 +111,22 @@ def test_an_importance_is_a_share_of_the_weighted_variance():
     search = GeneticSelectorCV(Ridge(), max_evaluations=3, min_features=2, cv=2)
     result = assess(search, X, X @ [2, 1], sample_weight=1.0 * counts, baselines=False)
     assert list(result.importances["importance"]) == pytest.approx([0.8, 0.2], abs=0.08)
+
+
+@pytest.mark.parametrize(("keep", "sizes"), [(None, [10, 20]), ([30], [1, 11, 20])])
+def test_the_size_curve_of_bands_starts_at_one_whole_band(keep, sizes):
+    X = np.random.default_rng(0).normal(size=(80, 31))
+    bands = np.arange(31) // 10  # the last has one column
+    search = GeneticSelectorCV(Ridge(), feature_groups=bands, keep=keep, random_state=0)
+    curve = assess(search, X, X[:, :10].sum(axis=1), cv=2).size_curve
+    assert [point["n_features"] for point in curve] == sizes
+
+
+def test_the_size_curves_filter_keeps_to_each_limit():
+    X = np.random.default_rng(0).normal(size=(80, 24))
+    groups = [0] * 20 + [1, 2, 3, 4]
+    search = GeneticSelectorCV(Ridge(), feature_groups=groups, keep=[23], min_features=2)
+    curve = assess(search, X, X[:, :20].mean(axis=1) + 3 * X[:, 0], cv=2).size_curve
+    assert len(curve) > 3
+    for point in curve:
+        assert (point["filter_score"] > 0.5) == (point["n_features"] > 20)

@@ -7,13 +7,14 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 from sklearn.datasets import load_diabetes, load_wine
+from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from evo import GeneticSelectorCV, assess
+from evo import GeneticSearchCV, GeneticSelectorCV, assess
 from evo.assessment.splits import shuffled_order
 
 
@@ -124,7 +125,24 @@ def test_features_chosen_from_wide_noise_give_no_confident_probabilities():
 def test_features_chosen_from_wide_noise_cost_little_sensitivity(model):
     tables = (screening(seed, 300, 600, share=0.4) for seed in range(3))
     results = [on_fresh_rows(model, X[:, 3:], y, 100, sensitivity=0.9) for X, y in tables]
-    assert np.mean([result.metrics["sensitivity"] for result in results]) > 0.7
+    assert np.mean([result.metrics["sensitivity"] for result in results]) > 0.8
+
+
+@pytest.mark.parametrize(
+    "search",
+    [
+        GeneticSelectorCV(RidgeClassifier(30), max_evaluations=10),
+        GeneticSearchCV(RidgeClassifier(), {"alpha": [30, 100]}),
+    ],
+)
+def test_a_step_that_learns_from_the_labels_is_fitted_anew_for_the_threshold(search):
+    pipeline, cv = make_pipeline(SelectKBest(k=15), search), [np.split(np.arange(500), [100])]
+    tables = (screening(seed, 500, 600, share=0.4) for seed in range(3))
+    found = [
+        assess(pipeline, X[:, 3:], y, cv=cv, sensitivity=0.9, baselines=False).metrics
+        for X, y in tables
+    ]
+    assert np.mean([each["sensitivity"] for each in found]) > 0.8
 
 
 def test_other_test_rows_and_their_labels_change_nothing_that_is_learnt():

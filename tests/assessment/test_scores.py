@@ -207,3 +207,24 @@ def test_under_a_time_limit_the_final_search_gets_as_far_as_the_assessed_ones():
     assert result.search.n_evaluations_ >= min(assessed)
     assert result.search.stopped_by_ == "max_evaluations"
     assert result.search.max_time == 0.1
+
+
+def test_an_error_is_printed_as_a_positive_number_under_its_usual_name():
+    X = np.random.default_rng(0).normal(size=(60, 3))
+    search = GeneticSelectorCV(Ridge(30), scoring="neg_root_mean_squared_error")
+    result = assess(search, X, X[:, 0], cv=2, baselines=False)
+    head, _, chance = str(result).splitlines()
+    low, high = result.interval
+    assert head == f"RMSE on unseen rows: {-result.score:.4g} ({-high:.4g} to {-low:.4g})"
+    assert float(chance.split()[1]) == pytest.approx(-result.baselines["chance"].score, rel=1e-3)
+
+
+def test_in_time_order_r2_gets_no_credit_for_a_drifting_level():
+    X = np.random.default_rng(0).normal(size=(300, 2))
+    y = np.arange(300) / 10 + X[:, 0]
+    X[:, 1] = np.arange(300) // 50  # which tells the level of a stretch, and nothing within it
+    result = assess(GeneticSelectorCV(Ridge()), X, y, cv=OrderedSplit(), baselines=False)
+    table = result.predictions
+    by_fold = [r2_score(fold["actual"], fold["predicted"]) for _, fold in table.groupby("fold")]
+    assert result.metrics["r2"] == pytest.approx(np.mean(by_fold)) == result.score
+    assert result.metrics["r2"] < r2_score(table["actual"], table["predicted"]) - 0.3

@@ -14,9 +14,9 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+import evo
 from evo import Categorical, GeneticSelectorCV, Integer, assess
 from evo.errors import InputError
-from evo.report import plots
 from evo.report.ranking import ranked_features
 from evo.report.spectra import is_spectrum
 
@@ -34,7 +34,7 @@ def ax():
 
 
 def test_fitness_draws_the_history(result, ax):
-    assert plots.plot_fitness(result.search, ax) is ax
+    assert evo.plot_fitness(result.search, ax) is ax
     assert list(ax.lines[0].get_ydata()) == result.search.history_.select("max")
     assert ax.get_ylabel() == "Search score"
 
@@ -42,26 +42,26 @@ def test_fitness_draws_the_history(result, ax):
 def test_the_winner_is_marked_at_its_size_and_settings(result):
     search = result.search
     for plot, arguments, x in (
-        (plots.plot_sizes, [], search.support_.sum()),
-        (plots.plot_parameter, ["n_neighbors"], search.best_params_["n_neighbors"]),
+        (evo.plot_sizes, [], search.support_.sum()),
+        (evo.plot_parameter, ["n_neighbors"], search.best_params_["n_neighbors"]),
     ):
         ax = plot(search, *arguments, ax=Figure().add_subplot())
         assert ax.collections[1].get_offsets().tolist() == [[x, pytest.approx(search.best_score_)]]
-    ax = plots.plot_parameter(search, "weights", Figure().add_subplot())
+    ax = evo.plot_parameter(search, "weights", Figure().add_subplot())
     tick = ax.get_xticklabels()[round(ax.collections[1].get_offsets()[0, 0])]
     assert tick.get_text() == str(search.best_params_["weights"])
     with pytest.raises(InputError, match="n_neighbors"):
-        plots.plot_parameter(search, "neighbours")
+        evo.plot_parameter(search, "neighbours")
 
 
 def test_baselines_draws_the_paired_intervals(result, ax):
-    plots.plot_baselines(result, ax)
+    evo.plot_baselines(result, ax)
     drawn = [segment[:, 0] for segment in ax.collections[0].get_segments()]
     np.testing.assert_allclose(drawn, [b.interval for b in result.baselines.values()])
 
 
 def test_each_bar_has_its_features_frequency(result, ax):
-    plots.plot_frequency(result, ax)
+    evo.plot_frequency(result, ax)
     names = [tick.get_text() for tick in ax.get_yticklabels()]
     drawn = {names[round(bar.get_center()[1])]: bar.get_width() for bar in ax.patches}
     shares = dict(zip(result.feature_names, result.frequency, strict=True))
@@ -75,7 +75,7 @@ def test_each_bar_has_its_features_frequency(result, ax):
 def test_a_spectrum_is_drawn_along_its_own_scale(pattern, title, result, ax):
     names = np.array([pattern.format(n) for n in range(900, 1000, 2)])
     spectrum = replace(result, feature_names=names, supports=np.eye(50)[[3, 40]], search=None)
-    plots.plot_frequency(spectrum, ax)
+    evo.plot_frequency(spectrum, ax)
     assert [list(line[1]) for line in ax.collections[0].get_segments()] == [[906, 0.5], [980, 0.5]]
     assert ax.get_xlabel() == title
 
@@ -84,7 +84,7 @@ def test_odd_names_render_on_new_axes_without_a_screen(result, monkeypatch):
     monkeypatch.delenv("DISPLAY", raising=False)
     names = np.array(["$x_$", r"$\nosuch$", "a\x00b", "long" * 50])
     odd = replace(result, feature_names=names, supports=np.ones((2, 4), bool), search=None)
-    ax = plots.plot_frequency(odd)
+    ax = evo.plot_frequency(odd)
     ax.figure.savefig(io.BytesIO(), format="png")
     assert [t.get_text() for t in ax.get_yticklabels()][:3] == ["$x_$", r"$\nosuch$", r"a\x00b"]
 
@@ -100,31 +100,34 @@ def test_the_curves_are_scikit_learns_on_the_stored_predictions(two_classes):
     table = two_classes.predictions
     ill, shares = table["actual"] == "$_ill", table["p_$_ill"]
     for plot, expected in (
-        (plots.plot_roc, metrics.roc_curve(ill, shares)[:2]),
-        (plots.plot_precision_recall, metrics.precision_recall_curve(ill, shares)[1::-1]),
-        (plots.plot_calibration, calibration_curve(ill, shares, n_bins=10)[::-1]),
+        (evo.plot_roc, metrics.roc_curve(ill, shares)[:2]),
+        (evo.plot_precision_recall, metrics.precision_recall_curve(ill, shares)[1::-1]),
+        (
+            evo.plot_calibration,
+            calibration_curve(ill, shares, n_bins=10, strategy="uniform")[::-1],
+        ),
     ):
         ax = plot(two_classes, Figure().add_subplot())
         np.testing.assert_allclose(ax.lines[0].get_data(), expected)
-    legend = plots.plot_roc(two_classes, Figure().add_subplot()).get_legend()
+    legend = evo.plot_roc(two_classes, Figure().add_subplot()).get_legend()
     assert legend.texts[0].get_text() == f"$_ill, AUC {metrics.roc_auc_score(ill, shares):.3f}"
 
 
 def test_the_confusion_matrix_is_scikit_learns(result, ax):
     drawn = np.zeros((3, 3))
-    for text in plots.plot_confusion(result, ax).texts:
+    for text in evo.plot_confusion(result, ax).texts:
         drawn[text.get_position()[::-1]] = int(text.get_text())
     table = result.predictions
     assert (drawn == metrics.confusion_matrix(table["actual"], table["predicted"])).all()
     with pytest.raises(InputError, match="quantity"):
-        plots.plot_residuals(result)
+        evo.plot_residuals(result)
 
 
 def test_the_size_curve_and_the_importances_are_drawn_as_they_are(result):
-    ax = plots.plot_size_curve(result, Figure().add_subplot())
+    ax = evo.plot_size_curve(result, Figure().add_subplot())
     for line, key in zip(ax.lines, ["score", "filter_score"], strict=False):
         assert line.get_xydata().tolist() == [[p["n_features"], p[key]] for p in result.size_curve]
-    ax = plots.plot_importances(result, Figure().add_subplot())
+    ax = evo.plot_importances(result, Figure().add_subplot())
     tested = result.importances.query("frequency > 0")
     assert [tick.get_text() for tick in ax.get_yticklabels()] == list(tested["feature"])
     assert list(ax.lines[1].get_xdata()) == list(tested["importance"])
@@ -144,13 +147,13 @@ def test_covariates_do_not_hide_a_spectrum(ax):
     y = X["29 nm"] - X["20 nm"]
     result = assess(make_pipeline(step, search), X, y, cv=2, refit=True)
     assert is_spectrum(result)
-    plots.plot_spectrum(result, ax)
+    evo.plot_spectrum(result, ax)
     assert list(ax.lines[0].get_ydata()) == pytest.approx(list(spectrum.mean()))
     assert [(band.get_x(), band.get_width()) for band in ax.patches] == [(19.5, 10)]
     assert set(ranked_features(result)["feature"]) == {"20 nm to 29 nm", "celsius"}
-    assert plots.plot_frequency(result, Figure().add_subplot()).get_xlabel() == "Feature (nm)"
-    assert result.size_curve[1]["n_features"] == 2  # which has no room for a band
-    assert result.size_curve[1]["filter_score"] < 0.1
+    assert evo.plot_frequency(result, Figure().add_subplot()).get_xlabel() == "Feature (nm)"
+    assert [point["n_features"] for point in result.size_curve] == [1, 11]
+    assert result.size_curve[0]["filter_score"] < 0.1  # with no room for a band
 
 
 def test_chosen_bands_lie_over_the_mean_spectrum(ax):
@@ -163,9 +166,9 @@ def test_chosen_bands_lie_over_the_mean_spectrum(ax):
         make_pipeline(StandardScaler(), search), X, y, cv=2, refit=True, baselines=False
     )
     assert is_spectrum(result)
-    plots.plot_spectrum(result, ax)
+    evo.plot_spectrum(result, ax)
     assert list(ax.lines[0].get_ydata()) == pytest.approx(list(X.mean()))
     assert [(band.get_x(), band.get_width()) for band in ax.patches] == [(939, 20)]
     assert list(ranked_features(result)["feature"]) == ["940 nm to 958 nm"]
-    residuals = plots.plot_residuals(result, Figure().add_subplot()).lines[0].get_ydata()
+    residuals = evo.plot_residuals(result, Figure().add_subplot()).lines[0].get_ydata()
     assert list(residuals) == pytest.approx(list(y - result.predictions["predicted"]))

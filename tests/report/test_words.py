@@ -6,7 +6,7 @@ import pytest
 from sklearn.linear_model import RidgeClassifier
 
 from evo import GeneticSelectorCV, assess
-from evo.report.findings import findings, verdict
+from evo.report.findings import findings, reading, search_score_caveat, verdict
 from evo.report.page import render_report
 from evo.report.summary import library_versions, summarise
 from evo.report.tables import run_tables
@@ -90,3 +90,31 @@ def test_the_verdict_names_only_the_strongest_baseline(chance, strongest, expect
     text = " ".join(verdict({"baselines": baselines, "scoring": "neg_mean_squared_error"}))
     assert expected in text
     assert "trees" not in text
+
+
+@pytest.mark.parametrize(
+    ("difference", "scoring", "leans"),
+    [(-0.0004, "r2", False), (-0.0006, "r2", True), (-4e-5, "neg_log_loss", False)],
+)
+def test_a_lead_that_shows_as_zero_has_no_lean(difference, scoring, leans):
+    baseline = {"verdict": "unclear", "difference": difference, "interval": [-0.05, 0.05]}
+    assert ("leans worse" in reading(baseline, scoring)) == leans
+
+
+@pytest.mark.parametrize(
+    ("n_rows", "own", "optimistic"), [(200, 0.7, True), (50_000, 0.9, True), (50_000, 0.7, False)]
+)
+def test_a_low_search_score_from_samples_is_not_called_optimistic(n_rows, own, optimistic):
+    caveat = search_score_caveat({"n_rows": n_rows, "search_score": own, "outer_score": 0.8})
+    assert ("optimistic" in caveat) == optimistic
+
+
+def test_baselines_that_are_the_search_itself_are_named_once(run):
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    result = assess(GeneticSelectorCV(RidgeClassifier()), X, X.sum(axis=1) > 0, cv=2, refit=True)
+    summary = run[1] | summarise(result)
+    lines = dict(findings(summary))
+    assert "every feature, so it is the same as all features, " in lines["Verdict"]
+    assert [name.strip() for name in lines if name[0] == " "] == ["Chance", "Elastic net", "Trees"]
+    assert "Random subsets" not in render_report(summary, result, {}, [])
+    assert str(result).count("random_subsets") == 1

@@ -30,6 +30,8 @@ class Rival(NamedTuple):
         A guess at its time, in searches.
     follows_search : bool
         Whether it needs the trial's search fitted.
+    same_model : bool
+        Whether it uses the search's own model, so that on all features the two can be one.
     """
 
     label: str
@@ -38,6 +40,7 @@ class Rival(NamedTuple):
     run: Callable[[Trial], Tested | list[Tested]]
     cost: float = 0.1
     follows_search: bool = False
+    same_model: bool = False
 
 
 def _selects(search: GeneticSearchBase, data: Data) -> bool:
@@ -71,13 +74,18 @@ def _tunes_on_dense_table(search: GeneticSearchBase, data: Data) -> bool:
 
 BASELINES = {
     "all_features": Rival(
-        "all features", "the model on all features", _selects, same_model.all_features
+        "all features",
+        "the model on all features",
+        _selects,
+        same_model.all_features,
+        same_model=True,
     ),
     "tuning_alone": Rival(
         "tuning alone",
         "the model on all features after a short search of its settings",
         _is_joint,
         same_model.tuned,
+        same_model=True,
     ),
     "kept_alone": Rival(
         "the kept columns alone",
@@ -104,6 +112,7 @@ BASELINES = {
         _selects,
         filters.tree_filter,
         follows_search=True,
+        same_model=True,
     ),
     "same_size_filter": Rival(
         "a filter of the same size",
@@ -111,6 +120,7 @@ BASELINES = {
         _selects,
         filters.same_size_filter,
         follows_search=True,
+        same_model=True,
     ),
     "random_subsets": Rival(
         "random subsets",
@@ -118,6 +128,7 @@ BASELINES = {
         _selects,
         same_model.random_subsets,
         follows_search=True,
+        same_model=True,
     ),
     "untuned": Rival("the untuned model", "the untuned model", _tunes, same_model.untuned, 0.02),
     "boosting": Rival(

@@ -31,7 +31,7 @@ def tree_filter(trial: Trial) -> Tested:
         merits = Ranker(train, encoded, rows, seed).forest(N_TREES)
         return [top_features(masks, merits, size) for size in sizes]
 
-    refitter = sample.on_folds(estimator)
+    refitter = sample.refitter(estimator)(train, sample.inner)
     scores = [
         [refitter.score(fold, support) for support in subsets(rows)] for fold, (rows, _) in folds
     ]

@@ -11,6 +11,7 @@ from evo.assessment.fitting.trial import Trial
 from evo.assessment.scores.design import Design, Scores
 from evo.assessment.scores.intervals import Interval
 from evo.assessment.scores.responses import Tested
+from evo.space import MaskSpace
 
 SIZES = (1, 2, 3, *(step * 10**power for power in range(6) for step in (5, 10, 20)))
 ALWAYS_UP_TO = 20  # features, so that a curve that levels off early is seen to
@@ -25,15 +26,10 @@ class Point(NamedTuple):
 
 def score_sizes(trial: Trial, with_filter: bool) -> dict[int, Point]:
     """Test the fitted selector's front at each size that it has a subset for."""
-    search, masks = trial.search, trial.masks
-    front = search.pareto_front_
-    fewest = max(masks.min_features, masks.size(masks.kept))
-    if not masks.kept.any():  # below the usual group's width, the filter has nothing to choose
-        fewest = min(max(fewest, int(np.median(masks.widths))), masks.max_features)
-    sizes = {size for size in SIZES if fewest < size < masks.max_features}
+    search, front = trial.search, trial.search.pareto_front_
     tests: dict[int, Tested] = {}
     points = {}
-    for size in sorted(sizes | {fewest, masks.max_features}):
+    for size in _sizes(trial.masks):
         if not len(within := front["index"][front["n_features"] <= size]):
             continue
         row = within[-1]
@@ -48,12 +44,18 @@ def score_sizes(trial: Trial, with_filter: bool) -> dict[int, Point]:
     return points
 
 
+def _sizes(masks: MaskSpace) -> list[int]:
+    """The kept columns alone, then the sizes that have room for a usual group beside them."""
+    n_kept, most = masks.size(masks.kept), masks.max_features
+    fewest = min(max(n_kept + int(np.median(masks.widths)), masks.min_features), most)
+    return sorted({n_kept, fewest, most, *(size for size in SIZES if fewest < size < most)})
+
+
 def _filtered(trial: Trial, limit: int) -> Mask:
-    """The F-test's subset, less any last group that would take it past the limit."""
-    for size in range(limit, 0, -1):
-        if (support := top_features(trial.masks, trial.f_test, size)).sum() <= limit:
-            break
-    return support
+    """The F-test's subset, had the limit been the search's own."""
+    masks = trial.masks
+    within = MaskSpace(masks.bit_of, masks.min_features, limit, masks.columns(masks.kept).tolist())
+    return top_features(within, trial.f_test, limit)
 
 
 def size_curve(

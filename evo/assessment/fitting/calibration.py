@@ -12,7 +12,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier
 
-from evo.assessment.fitting.refitting import Refitter
+from evo.assessment.fitting.held_out import HeldOut
 from evo.assessment.fitting.threshold import threshold
 from evo.assessment.fitting.trial import Trial
 from evo.assessment.parts import class_codes, part
@@ -35,10 +35,12 @@ def usable_model(trial: Trial) -> BaseEstimator:
     if trial.data.classes is None or not (calibrates or measure.sensitivity):
         return model
 
-    train, support = replace(trial.train, classes=model.classes_), getattr(search, "support_", None)
+    if len(model.classes_) < len(trial.data.classes):
+        trial = replace(trial, data=replace(trial.data, classes=model.classes_))
+    train, support = trial.train, getattr(search, "support_", None)
     winner = clone(search.ensemble_) if hasattr(search, "ensemble_") else trial.winner
-    refitter = Refitter(winner, {}, train, trial.inner, measure, search.seed_, search.fast)
-    evidence, rows = refitter.out_of_fold(support, {}, None if support is None else trial.masks)
+    held_out = HeldOut(trial.folds, trial.refitter(winner))
+    evidence, rows = held_out.evidence(support, {}, search), held_out.rows
     one_of_each = part(train, np.unique(class_codes(train), return_index=True)[1])
     if support is not None:
         one_of_each = replace(one_of_each, X=take(one_of_each.X, None, np.flatnonzero(support)))

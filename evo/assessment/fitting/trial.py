@@ -2,23 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
 from evo.assessment.association import Mask, explained_shares, make_ranker
+from evo.assessment.fitting.held_out import Folds, HeldOut
+from evo.assessment.fitting.partition import Partition
 from evo.assessment.fitting.refitting import Params, Refitter
 from evo.assessment.fitting.threshold import Thresholded, threshold
-from evo.assessment.outer import OuterSplit
 from evo.assessment.parts import class_codes, labels_only, part, sample_rows
 from evo.assessment.scores.jackknife import block_scores, deal_blocks
 from evo.assessment.scores.measure import Measure
 from evo.assessment.scores.responses import Responses, Tested
 from evo.assessment.splits import Split, restrict
 from evo.method.constants import DEFAULT
-from evo.objective.data import Data, Table, take
+from evo.objective.data import Data, Table
 from evo.objective.estimators import configured
 from evo.search.base import GeneticSearchBase
 from evo.search.folds import make_splits
@@ -33,11 +34,11 @@ class Refitters(NamedTuple):
     """One estimator on the outer split and, if it needs a threshold, on the inner ones."""
 
     outer: Refitter
-    inner: Refitter | None
+    inner: HeldOut | None
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class Trial(Partition):
     """A method reads `train`, and hands its model to `test`, or its estimator to `fit`.
 
     Attributes
@@ -52,8 +53,6 @@ class Trial:
         A callback for any search that runs, which reports its progress.
     """
 
-    data: Data
-    split: OuterSplit
     measure: Measure
     in_blocks: bool = False
     search: Any = None
@@ -61,13 +60,13 @@ class Trial:
     beacon: Callable[[Any], None] | None = None
 
     @cached_property
-    def train(self) -> Data:
-        return part(self.data, self.split.train)
-
-    @cached_property
     def inner(self) -> list[Split]:
         """The search's folds, as positions in `train`."""
         return make_splits(self.cv, self.train, self.split.seed)
+
+    @cached_property
+    def folds(self) -> Folds:
+        return Folds(self, self.inner)
 
     @cached_property
     def masks(self) -> MaskSpace:
@@ -126,24 +125,20 @@ class Trial:
         """The same for the search's model with these settings, on a sample if it is long."""
         return self._refit(self._variants, support, params, ranked)
 
-    def on_folds(self, estimator: BaseEstimator, space: Any = None, fast: bool = True) -> Refitter:
-        """An estimator on the inner splits. It cannot reach the test rows."""
-        return self._refitter(estimator, space, self.train, self.inner, fast)
+    def refitter(
+        self, estimator: BaseEstimator, space: Params | None = None, fast: bool = True
+    ) -> Callable[[Data, list[Split]], Refitter]:
+        fast = fast and getattr(self.search, "fast", True)
+        return partial(Refitter, estimator, space, self.measure, self.split.seed, fast)
 
     @cached_property
     def _variants(self) -> Refitters:
         return self.on_sample()._refitters(self.search.estimator, self.search.param_space, True)
 
-    def _refitters(self, estimator: BaseEstimator, space: Any, fast: bool) -> Refitters:
-        splits = [(self.split.train, self.split.test)]
-        inner = self.on_folds(estimator, space, fast) if self.measure.sensitivity else None
-        return Refitters(self._refitter(estimator, space, self.data, splits, fast), inner)
-
-    def _refitter(
-        self, estimator: BaseEstimator, space: Any, data: Data, splits: list[Split], fast: bool
-    ) -> Refitter:
-        fast = fast and getattr(self.search, "fast", True)
-        return Refitter(estimator, space, data, splits, self.measure, self.split.seed, fast)
+    def _refitters(self, estimator: BaseEstimator, space: Params, fast: bool) -> Refitters:
+        refitter = self.refitter(estimator, space, fast)
+        inner = HeldOut(self.folds, refitter) if self.measure.sensitivity else None
+        return Refitters(refitter(self.data, [(self.split.train, self.split.test)]), inner)
 
     def _refit(
         self, refitters: Refitters, support: Mask | None, params: Params, ranked: bool
@@ -151,8 +146,9 @@ class Trial:
         model, X = refitters.outer.fit(0, support, params)
         chosen = model.get_support() if hasattr(model, "get_support") else support
         if refitters.inner:
-            held_out = refitters.inner.out_of_fold(support, params, self.masks if ranked else None)
-            model = Thresholded(model, threshold(*held_out, self.measure), self.measure.positive)
+            evidence = refitters.inner.evidence(support, params, self.search if ranked else None)
+            cut = threshold(evidence, refitters.inner.rows, self.measure)
+            model = Thresholded(model, cut, self.measure.positive)
         return self.test(model, X, chosen)
 
     def test(self, model: Any, X: Table, support: Mask | None = None) -> Tested:
@@ -176,7 +172,3 @@ class Trial:
             scores += list(block_scores(score, scores[0], deal_blocks(rows), class_codes(rows)))
         n_features = None if support is None else int(support.sum())
         return Tested(np.array(scores), responses and responses.keep(), n_features)
-
-    def test_X(self, support: Mask | None = None) -> Any:
-        """The test rows' features, for `test` and nothing else."""
-        return take(self.data.X, self.split.test, None if support is None else support.nonzero()[0])

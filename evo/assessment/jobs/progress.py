@@ -4,7 +4,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,13 +67,13 @@ class Signal(NamedTuple):
 class Board:
     """The time that the jobs take. What they really take overrules the guesses."""
 
-    def __init__(self, folder: Path, guesses: Sequence[Guess]) -> None:
+    def __init__(self, folder: Path | None, guesses: Sequence[Guess]) -> None:
         self._folder, self._guesses = folder, guesses
         self._signals: dict[int, Signal] = {}
         self._finished: set[int] = set()
 
-    def beacon(self, job: int) -> Beacon:
-        return Beacon(self._folder / str(job))
+    def beacon(self, job: int) -> Beacon | None:
+        return Beacon(self._folder / str(job)) if self._folder else None
 
     def finish(self, job: int) -> None:
         self._finished.add(job)
@@ -96,7 +96,7 @@ class Board:
         return spent, whole - spent
 
     def _read(self) -> None:
-        for path in self._folder.iterdir():
+        for path in self._folder.iterdir() if self._folder else ():
             known = self._signals.get(job := int(path.name))
             if not known or known.fraction < 1:
                 with suppress(OSError, TypeError, ValueError):  # it is being written
@@ -121,8 +121,10 @@ class Board:
 @contextmanager
 def open_board(guesses: Sequence[Guess], verbose: int) -> Iterator[Board]:
     """Yield a board, which shows as a progress bar if `verbose`."""
-    bar = time_bar() if verbose else nullcontext(lambda *_, **__: None)
-    with bar as show, watch(guesses, show) as board:
+    if not verbose:
+        yield Board(None, guesses)
+        return
+    with time_bar() as show, watch(guesses, show) as board:
         yield board
 
 

@@ -1,22 +1,20 @@
 """Run an assessment's jobs, in an order that keeps workers busy and the time left known."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from statistics import median_high
 from typing import Any
 
 import numpy as np
 
-from evo.assessment.jobs.progress import Guess, open_board
+from evo.assessment.jobs.batch import open_batch
+from evo.assessment.jobs.progress import Guess
 from evo.assessment.jobs.study import FINAL, SEARCH, SHUFFLED, Job, Outcome, Study
 from evo.assessment.outer import OuterSplit
-from evo.backends import Map, open_map
 from evo.search.base import GeneticSearchBase
 
 OWN_COST = 0.1  # a guess for a user's baseline, in searches
 SPARE_TIME = 10  # times its limit, for a final search whose like all ended in time
-# With more workers than this for each further search, sharing out generations keeps more busy.
-WORKERS_PER_SEARCH = 3
 
 
 def run_jobs(
@@ -42,38 +40,24 @@ def run_jobs(
     # Under a time limit, the final search's budget comes from the others.
     waits = bool(final) and search.max_time is not None
     jobs = early + searches + final + late if waits else early + final + searches + late
-    n_first = len(early + searches) if waits else len(jobs)
 
-    guesses = [_guess(job, costs.get(job.method, 1), search) for job in jobs]
-    outcomes: list[Outcome] = []
-    with open_board(guesses, search.verbose) as board, open_map(search.n_jobs) as map_:
-        if search.verbose:
-            jobs = [job._replace(beacon=board.beacon(number)) for number, job in enumerate(jobs)]
+    def cost(job: Job) -> float:
+        return costs.get(job.method, 1)
+
+    guesses = [_guess(job, cost(job), search) for job in jobs]
+    with open_batch(study, guesses, search.n_jobs, search.verbose) as batch:
 
         def run(some: list[Job]) -> None:
-            for outcome in map_jobs(map_, study, some, lambda job: costs.get(job.method, 1) >= 1):
-                board.finish(len(outcomes))
-                outcomes.append(outcome)
+            in_turn = batch.would_leave_idle(sum(cost(job) >= 1 for job in some))
+            for here, group in groupby(some, lambda job: in_turn and cost(job) >= 1):
+                batch.run(list(group), here)
 
-        run(jobs[:n_first])
         if waits:
-            limits = _as_far_as(outcomes, search.max_time)
-            run([jobs[n_first]._replace(limits=limits), *jobs[n_first + 1 :]])
-    return outcomes
-
-
-def map_jobs[J, R](
-    map_: Map, run: Callable[[J], R], jobs: Sequence[J], is_search: Callable[[J], bool]
-) -> Iterator[R]:
-    """Run the jobs side by side, unless the searches are so few that workers would stand idle.
-
-    Then they run in turn in this process, and each shares out its generations.
-    """
-    n_searches = sum(map(is_search, jobs))
-    has_spare = not map_.lends_idle_workers and map_.workers > WORKERS_PER_SEARCH * (n_searches - 1)
-    in_turn = n_searches == 1 or has_spare
-    for here, some in groupby(jobs, lambda job: in_turn and is_search(job)):
-        yield from (map if here else map_)(run, list(some))
+            run(early + searches)
+            run([final[0]._replace(limits=_as_far_as(batch.results, search.max_time)), *late])
+        else:
+            run(jobs)
+    return batch.results
 
 
 def run_final(study: Study, splits: Sequence[OuterSplit], outcomes: Sequence[Outcome]) -> Outcome:

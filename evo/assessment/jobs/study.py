@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Mapping
-from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -13,10 +12,11 @@ from evo.assessment.baselines import Rival
 from evo.assessment.features.importance import Losses, measure_losses
 from evo.assessment.features.size_curve import Point, score_sizes
 from evo.assessment.fitting.calibration import usable_model
+from evo.assessment.fitting.partition import Steps
 from evo.assessment.fitting.trial import Trial
 from evo.assessment.jobs.progress import Beacon
 from evo.assessment.outer import OuterSplit
-from evo.assessment.procedure import Procedure, Steps, output_names
+from evo.assessment.procedure import Procedure, output_names
 from evo.assessment.scores.responses import Responses, Tested
 from evo.errors import RunError
 from evo.objective.data import respond
@@ -37,7 +37,6 @@ class Job(NamedTuple):
     split: OuterSplit
     keeps_model: bool = False
     limits: Mapping[str, Any] = {}  # of the search, in place of its own
-    beacon: Beacon | None = None
 
 
 class Fitted(NamedTuple):
@@ -69,7 +68,6 @@ class Outcome:
     tests: dict[str, list[Tested]] = field(default_factory=dict)
     found: Found | None = None
     fitted: Fitted | None = None
-    warnings: list[tuple[str, type[Warning]]] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,21 +80,11 @@ class Study:
     rivals: dict[str, Rival]
     own: dict[str, BaseEstimator]
 
-    def __call__(self, job: Job) -> Outcome:
-        # Collected, to be given once each and by the caller's process.
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", UserWarning)
-            with job.beacon or nullcontext():
-                outcome = self._run(job)
-        outcome.warnings = list(dict.fromkeys((str(w.message), w.category) for w in caught))
-        return outcome
-
-    def _run(self, job: Job) -> Outcome:
+    def __call__(self, job: Job, beacon: Beacon | None = None) -> Outcome:
         if job.method in self.own:
             trial = self.procedure.raw_trial(job.split, self.in_blocks)
             return Outcome({job.method: [trial.fit(self.own[job.method], fast=False)]})
-        trial, steps = self.procedure.trial(job.split, self.in_blocks and job.method != SHUFFLED)
-        trial = replace(trial, beacon=job.beacon)
+        trial = self.procedure.trial(job.split, self.in_blocks and job.method != SHUFFLED, beacon)
         if job.method in self.rivals:
             return Outcome(self._baseline(job.method, trial))
 
@@ -109,8 +97,8 @@ class Study:
         if job.method == SHUFFLED:  # tested just as the real one is, or the p-value would be off
             return Outcome({SHUFFLED: [with_predictions(_test_search(trial, model), trial, model)]})
         with quiet:
-            outcome = Outcome() if job.method == FINAL else self._examine(trial, model, steps)
-        outcome.fitted = Fitted(steps, search, model) if job.keeps_model else None
+            outcome = Outcome() if job.method == FINAL else self._examine(trial, model)
+        outcome.fitted = Fitted(trial.steps, search, model) if job.keeps_model else None
         return outcome
 
     def _baseline(self, name: str, trial: Trial) -> dict[str, list[Tested]]:
@@ -125,7 +113,7 @@ class Study:
             return {}
         return {name: tests if isinstance(tests, list) else [tests]}
 
-    def _examine(self, trial: Trial, model: BaseEstimator, steps: Steps) -> Outcome:
+    def _examine(self, trial: Trial, model: BaseEstimator) -> Outcome:
         """Test a fitted search, and all that follows from its choice."""
         search = trial.search
         tests = {SEARCH: [with_predictions(_test_search(trial, model), trial, model)]}
@@ -138,7 +126,7 @@ class Study:
                 tests |= self._baseline(name, trial)
         if hasattr(search, "support_"):
             found.support = search.support_
-            found.names = output_names(steps, self.procedure.data.X, trial.data.X)
+            found.names = output_names(trial.steps, self.procedure.data.X, trial.data.X)
             found.points = score_sizes(trial, with_filter=bool(self.rivals))
             if trial.data.targets is not None:
                 found.losses = measure_losses(trial, model)

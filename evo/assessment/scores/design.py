@@ -51,6 +51,8 @@ class Design:
         The test rows of each split in turn. Its X is their positions in the data.
     in_blocks : bool
         Whether there is only one test part, so that its blocks have to show the spread.
+    moves_forward : bool
+        Whether there are several test parts, each after its training rows, as in time order.
     pooled : bool
         Whether a fold is too small for a score of its own, so that all are scored together.
     """
@@ -63,8 +65,9 @@ class Design:
         self._same_splits = all(np.array_equal(s.test, splits[s.fold].test) for s in splits)
         self.in_blocks = self._same_splits and self.n_folds == 1
         self._split_of = np.repeat(np.arange(len(splits)), [len(split.test) for split in splits])
+        self.moves_forward = self.n_folds > 1 and all(s.train.max() < s.test.min() for s in splits)
         can_pool = measure.needs_only_responses and measure.name not in ROW_MEANS
-        self.pooled = can_pool and self.n_folds > 1 and self._has_small_fold()
+        self.pooled = can_pool and self.n_folds > 1 and self.has_small_fold
 
     def scores(self, tests: Sequence[Tested]) -> Scores:
         """Add up one test for each split."""
@@ -99,6 +102,11 @@ class Design:
             replicates = by_split
         return Scores(_mean(by_split), by_split, replicates)
 
+    def average(self, score: Callable[[Indices], float]) -> Scores:
+        """Score each split by itself, by a function of its rows' positions in `tested`."""
+        each = (np.flatnonzero(self._split_of == number) for number in range(len(self.splits)))
+        return self.combine(np.array([[score(rows)] for rows in each]))
+
     def pool(self, score: Callable[[Indices], float]) -> Scores:
         """Score all the test rows together, by a function of their positions in `tested`."""
         value = score(np.arange(len(self._blocks)))
@@ -128,7 +136,8 @@ class Design:
         blocks = np.add(offsets, [split.fold % n_blocks for split in self.splits])
         return np.unique(blocks, return_inverse=True)[1][self._split_of]
 
-    def _has_small_fold(self) -> bool:
+    @cached_property
+    def has_small_fold(self) -> bool:
         """Whether a fold lacks a class, or has few rows or groups of a quantity."""
         classify = self.tested.classes is not None
         codes = class_codes(self.tested) if classify else unit_codes(self.tested)

@@ -10,6 +10,7 @@ from sklearn import config_context, metrics
 from evo.assessment.parts import class_codes, part
 from evo.assessment.scores.design import Design
 from evo.assessment.scores.intervals import Interval, footing_of, scale_of
+from evo.assessment.scores.names import sign_of
 from evo.objective.data import Indices, take
 from evo.objective.quiet import quiet
 
@@ -123,7 +124,7 @@ def usual_metrics(
 def _estimate(
     metric: Metric, design: Design, actual: np.ndarray, said: np.ndarray
 ) -> tuple[float, Interval]:
-    tested, sign = design.tested, -1 if metric.like.startswith("neg_") else 1
+    tested, sign = design.tested, sign_of(metric.like)
     counts = np.ones(len(actual), bool)
     if metric.rests_on:
         counts = metric.rests_on(actual, said)
@@ -137,7 +138,9 @@ def _estimate(
         except ValueError, ZeroDivisionError:  # these rows cannot define it
             return np.nan
 
-    scores = design.pool(score)
+    # Over all of a drifting series, R² would give credit for the level that each split was told.
+    by_split = metric.like == "r2" and design.moves_forward and not design.has_small_fold
+    scores = design.average(score) if by_split else design.pool(score)
     if np.isnan(scores.value):
         return np.nan, (np.nan, np.nan)
     rests_on = footing_of(metric.like, part(tested, counts.nonzero()[0]), design.measure.positive)

@@ -23,6 +23,8 @@ class Baseline:
         Its name in a sentence.
     tolerance : float
         The largest difference that counts as negligible.
+    is_the_search : bool
+        Whether it is the search's model on every feature, as the search's own choice was.
     """
 
     score: float
@@ -32,6 +34,7 @@ class Baseline:
     n_features: float | None = None
     label: str = field(default="", repr=False)
     tolerance: float = field(default=0.0, repr=False)
+    is_the_search: bool = field(default=False, repr=False)
 
     @property
     def verdict(self) -> str:

@@ -71,7 +71,8 @@ def plot_baselines(result: Assessment, ax: Axes | None = None) -> Axes:
     >>> plot_baselines(result).get_xlabel()
     'Lead of the search (accuracy)'
     """
-    ax, baselines = prepare(ax), list(result.baselines.values())
+    ax = prepare(ax)
+    baselines = [each for each in result.baselines.values() if not each.is_the_search]
     rows = np.arange(len(baselines))
     differences = np.array([result.scores - baseline.scores for baseline in baselines])
     means = np.array([baseline.difference for baseline in baselines])

@@ -1,4 +1,4 @@
-"""Plots of a search's own scores, which are optimistic."""
+"""Plots of a search's own scores, on the folds that guided it."""
 
 import textwrap
 from numbers import Real
