@@ -1,0 +1,40 @@
+# The public names. Type checkers read this file, and so does __init__.py.
+from evo.assessment import Assessment as Assessment
+from evo.assessment import assess as assess
+from evo.comparison import Comparison as Comparison
+from evo.comparison import compare as compare
+from evo.comparison.plot import plot_comparison as plot_comparison
+from evo.data import hue_histogram as hue_histogram
+from evo.data import load_dataset as load_dataset
+from evo.engine.budget import Progress as Progress
+from evo.engine.problem import Problem as Problem
+from evo.engine.toolboxes import classic_toolbox as classic_toolbox
+from evo.engine.toolboxes import random_toolbox as random_toolbox
+from evo.errors import InputError as InputError
+from evo.errors import RunError as RunError
+from evo.method.toolboxes import informed_toolbox as informed_toolbox
+from evo.method.toolboxes import nsga2_toolbox as nsga2_toolbox
+from evo.report.plots.classes import plot_calibration as plot_calibration
+from evo.report.plots.classes import plot_precision_recall as plot_precision_recall
+from evo.report.plots.classes import plot_roc as plot_roc
+from evo.report.plots.comparisons import plot_baselines as plot_baselines
+from evo.report.plots.comparisons import plot_size_curve as plot_size_curve
+from evo.report.plots.confusion import plot_confusion as plot_confusion
+from evo.report.plots.features import plot_frequency as plot_frequency
+from evo.report.plots.features import plot_importances as plot_importances
+from evo.report.plots.features import plot_spectrum as plot_spectrum
+from evo.report.plots.quantities import plot_predictions as plot_predictions
+from evo.report.plots.quantities import plot_residuals as plot_residuals
+from evo.report.plots.search import plot_fitness as plot_fitness
+from evo.report.plots.search import plot_parameter as plot_parameter
+from evo.report.plots.search import plot_sizes as plot_sizes
+from evo.runs import write_report as write_report
+from evo.search.selector import GeneticSelectorCV as GeneticSelectorCV
+from evo.search.tuner import GeneticSearchCV as GeneticSearchCV
+from evo.space import Categorical as Categorical
+from evo.space import Integer as Integer
+from evo.space import Layers as Layers
+from evo.space import Real as Real
+from evo.space import mlp_space as mlp_space
+
+__version__: str
