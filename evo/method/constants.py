@@ -34,6 +34,9 @@ class Method:
     most_noise_floor: float = 0.01  # or this, if it is less
     choice_price: float = 0.75  # noises by which another kind of model must lead the first
     tolerance: float = 1.0  # paired noises that dropping features may cost
+    narrow_rows: float = 5  # for each feature, from which a table is narrow
+    related_z: float = 2.6  # standard errors of correlation that relate a feature to the target
+    clear_loss: float = 3.0  # paired noises that keeping a narrow table's related features may cost
     small_subset: int = 30  # under a limit of so many features, say is multiplied by the size
     near_limit: float = 0.75  # a start of this share of max_features takes all of it
     most_room_lean: float = 3.0  # the highest power of the size that it is multiplied by
@@ -49,7 +52,7 @@ class Method:
     # The generations
     flip_rate: float = 0.05  # the share of its chosen bits that a child loses
     retune_share: float = 0.3  # of a joint search's children, whose settings mutate too
-    luck: float = 8  # what a bit picked from many can add to a fitness, in noise / √rows
+    luck: float = 8  # what picking a bit can add to a fitness by chance, in noise / √rows
     parent_share: float = 0.4  # a search of settings has few generations, so only its best breed
     cost_draws: int = 10  # tries at a child within the limit on cost
     thrifty_children: int = 60  # after so many, that limit grows with their number

@@ -13,7 +13,8 @@ import numpy as np
 from evo.engine.ledger import Ledger
 from evo.engine.runner import Runner
 from evo.method.constants import Method
-from evo.method.start import Alleles, FeatureProblem, Prior
+from evo.method.prior import Alleles, Prior
+from evo.method.start import FeatureProblem
 from evo.space import Candidate, Individual, Real
 
 PATIENCE = 2  # steps of growth without a gain
@@ -32,6 +33,7 @@ def refined(
 ) -> Individual:
     """Try a subset with other settings, then with more features, and keep what does better."""
     space, masks = problem.space, problem.masks
+    assert prior.long_order is not None
 
     def best(rivals: Sequence[Individual]) -> Individual:
         candidates = [space.candidate(rival) for rival in rivals]

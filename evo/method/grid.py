@@ -42,7 +42,7 @@ class Grid:
         self._merits = self.means - method.choice_price * self.noise * departures
         self._merits[~np.isfinite(self._merits)] = -np.inf
 
-    def choose(self, n_rows: int) -> Choice:
+    def choose(self, n_rows: int, wants_room: bool = True) -> Choice:
         """Give the ranking and the kind of model with most say, and a size and settings for it."""
         method, sizes = self.method, self.sizes
         if not np.isfinite(self.means).any():
@@ -50,7 +50,8 @@ class Grid:
         # Many rows show reliably where the curve levels off, so the size can lean toward that
         # point. Where even the largest subset is small, there is little to gain by that.
         lean = min((n_rows / method.lean_rows) ** 2, method.most_lean)
-        lean -= min(method.small_subset / sizes[-1], method.most_room_lean)
+        if wants_room:
+            lean -= min(method.small_subset / sizes[-1], method.most_room_lean)
         # Tuned settings hide what useless features cost, and fixed ones flatter small subsets.
         lean += method.tuned_lean if len(self._kind_of) > 1 else method.fixed_lean
         ranking, say = self._best_kind(self._say(self._merits) * sizes[:, None] ** -lean)
@@ -67,6 +68,16 @@ class Grid:
         nearest = int(abs(log_sizes - np.log(size)).argmin())
         settings = say[max(nearest - 1, 0) : nearest + 2].sum(axis=0).argmax()
         return Choice(ranking, int(settings), size)
+
+    def enlarged(self, choice: Choice, size: int) -> Choice | None:
+        """Give the same ranking and kind of model at a larger size, unless clearly worse."""
+        is_alike = self._kind_of == self._kind_of[choice.settings]
+        curves = np.where(is_alike, self.means[choice.ranking], -np.inf).clip(min=-1e300)
+        places = np.log([choice.size, size])
+        own, larger = np.transpose([np.interp(places, np.log(self.sizes), c) for c in curves.T])
+        if larger.max() < own.max() - self.method.clear_loss * self.paired_noise:
+            return None
+        return Choice(choice.ranking, int(larger.argmax()), size)
 
     def at_size(self, size: int) -> Choice:
         """Give the ranking and the settings that do best at about this size."""

@@ -7,8 +7,9 @@ from numpy.random import Generator
 
 from evo.engine.operators import best, flip_balanced, tournament
 from evo.method.constants import Method
+from evo.method.prior import Alleles, Prior, Subset
 from evo.method.settings import SettingOperators
-from evo.method.start import Alleles, FeatureProblem, Prior, Subset
+from evo.method.start import FeatureProblem
 from evo.space import BitString, Individual
 from evo.space.masks import Bits
 
@@ -26,6 +27,7 @@ class MaskOperators:
         self._best_by_size: dict[int, Individual] = {}  # of small subsets, for the front
         self._parents: Sequence[Individual] = ()
         self._ranked_parents: Sequence[Individual] = ()
+        self._sheltered = np.flatnonzero(prior.sheltered)
         chances = np.cumsum((1 + self.ranks) ** -2)
         self._cumulative = chances / chances[-1]
 
@@ -75,10 +77,12 @@ class MaskOperators:
         return flip_balanced(mask, rng, self._cumulative, self.method.flip_rate)
 
     def earned(self, individual: Individual) -> float:
-        """Give the fitness, less what luck can gain from each bit beyond the start's number."""
-        n_bits = int(np.count_nonzero(self.space.parts(individual)[0].bits))
-        growth = max(n_bits - self.start_bits, 0)
-        price = growth * self.method.luck * self.prior.noise / self.prior.n_rows**0.5
+        """Give the fitness, less what luck can gain by growth and by dropping sheltered bits."""
+        bits = self.space.parts(individual)[0].bits
+        changes = max(int(np.count_nonzero(bits)) - self.start_bits, 0)
+        if len(self._sheltered):
+            changes += len(self._sheltered) - int(np.count_nonzero(bits[self._sheltered]))
+        price = changes * self.method.luck * self.prior.noise / self.prior.n_rows**0.5
         return individual.fitness.wvalues[0] - price
 
     def ranked(self, individuals: Sequence[Individual]) -> list[Individual]:

@@ -66,6 +66,11 @@ class Ranker:
         """Rank by importance in fully grown, extremely randomised trees."""
         return self._by_column(self._importances(n_trees, 2))
 
+    def related(self) -> NDArray[np.bool_]:
+        """Mark the columns whose correlation with the target is no chance."""
+        z_squares = (self.Z @ self.Y) ** 2 / (self.Y**2).sum(axis=0).clip(min=1e-30)
+        return self._by_column(z_squares.max(axis=1) > self.method.related_z**2) > 0
+
     def rankings(self) -> list[Merits]:
         """Rank in two ways: against redundancy, and for interactions."""
         (n_features, n_rows), method = self.Z.shape, self.method

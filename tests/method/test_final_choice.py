@@ -5,7 +5,8 @@ from evo.engine.problem import Problem
 from evo.method.blend import blend
 from evo.method.constants import DEFAULT
 from evo.method.masks import MaskOperators
-from evo.method.start import FeatureProblem, Prior
+from evo.method.prior import Prior
+from evo.method.start import FeatureProblem
 from evo.space import Categorical, MaskSpace, ParamSpace, Space
 
 N_FEATURES, NOISE = 40, 0.01
@@ -21,7 +22,15 @@ def final_choice(n_rows, gain, constant=(), max_features=None):
     known = vars(Problem(space, np.random.default_rng(0), 10))
     problem = FeatureProblem(**known, folds=[], runner=None)
     order = np.arange(N_FEATURES)
-    prior = Prior(order, len(START), (0,), [], n_rows, np.isin(order, constant), NOISE, [], order)
+    prior = Prior(
+        order=order,
+        size=len(START),
+        alleles=(0,),
+        n_rows=n_rows,
+        noise=NOISE,
+        constant=np.isin(order, constant),
+        sheltered=np.zeros(N_FEATURES, bool),
+    )
     operators = MaskOperators(problem, prior, DEFAULT)
     operators.first_fitness = 0.8
     leader = space.individual(np.isin(order, EVOLVED), [1])

@@ -17,8 +17,8 @@ from evo.models import (
     make_model,
     settled_model,
 )
-from evo.objective import data, landmarks
-from evo.objective.adapters import AutoClassifier
+from evo.objective import data
+from evo.objective.adapters import AutoClassifier, landmarks
 from evo.objective.data import Data
 from evo.objective.objective import Objective
 from evo.objective.scoring import Scoring
