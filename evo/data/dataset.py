@@ -69,8 +69,8 @@ class Dataset:
 
     @property
     def groups_column(self) -> str | None:
-        """The column that names the groups. If None, `groups` only ties copies of a row."""
-        return self.structure.groups_column
+        """The column or columns that name the groups. If None, `groups` only ties copies."""
+        return ", ".join(key.columns) if (key := self.structure.key) else None
 
     @property
     def group_names(self) -> frozenset[str]:
@@ -106,7 +106,10 @@ class Dataset:
             "n_rows_without_target": self.n_rows_without_target,
             "n_duplicate_rows": self.n_duplicate_rows,
             "n_groups": None if self.groups is None else len(np.unique(self.groups)),
-            **self.structure.summary(),
+            "split_by": self.structure.split_by,
+            "split_reason": self.structure.describe(),
+            "groups_column": self.groups_column,
+            "time_columns": self.structure.time_columns,
             "near_target": self.near_target,
             "notes": self.notes,
         }

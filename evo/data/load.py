@@ -113,7 +113,7 @@ def load_dataset(
     X, unfit = _features(cells, candidates, forced, outcome)
     ignored |= unfit
     if not X.empty:
-        structure = find_structure(cells, rows, X, y, has_classes, splits, name)
+        structure = find_structure(cells, X, outcome, splits)
         found = {c: why for c, why in structure.not_features.items() if c not in forced | dropped}
         ignored |= found
         X = X.drop(columns=list(found), errors="ignore") if found else X

@@ -48,7 +48,7 @@ def check_test_times(
 
     `joined` has the rows of the test file `source` after those of `train`.
     """
-    columns, ranks = list(train.structure.time_columns), train.structure.times
+    columns, ranks = train.structure.time_columns, train.structure.times
     if not columns or ranks is None:
         return []
     as_written = train.schema | {column: list[str]() for column in columns}

@@ -45,12 +45,18 @@ def _dates(days, rng):
     return dates.strftime(str(rng.choice(SPELLINGS)))
 
 
-def subjects(rng):
+def _repeated(rng):
+    """A table of repeated subjects, and each row's subject."""
     n_subjects, n_features = rng.integers(12, 50), rng.integers(6, 30)
     who = np.repeat(np.arange(n_subjects), rng.integers(3, 9, n_subjects))
     noise = rng.normal(0, rng.uniform(0.3, 0.9), (len(who), n_features))
     X = rng.normal(size=(n_subjects, n_features))[who] + noise
-    table = _table(X, _target(rng.normal(size=n_subjects), rng)[who])
+    return _table(X, _target(rng.normal(size=n_subjects), rng)[who]), who
+
+
+def subjects(rng):
+    table, who = _repeated(rng)
+    n_subjects = who.max() + 1
     numbers = rng.choice(rng.choice([n_subjects, 900]), n_subjects, replace=False)[who] + 1
     if rng.random() < 0.3:
         stem, takes = rng.choice(STEMS), table.groupby(who).cumcount() + 1
@@ -61,6 +67,21 @@ def subjects(rng):
     if rng.random() < 0.3:  # a subject's visits are close in time
         table["visit date"] = _dates(rng.integers(900, size=n_subjects)[who] + table.index % 9, rng)
     return _rearranged(table, rng)
+
+
+def numbered(rng):
+    """Subjects that are numbered within their sites, or whose codes have a decimal point."""
+    table, who = _repeated(rng)
+    sites = pd.Series(rng.integers(rng.integers(2, 7), size=who.max() + 1)) + 1
+    site, number = sites.to_numpy()[who], sites.groupby(sites).cumcount().to_numpy()[who] + 1
+    take = table.groupby(who).cumcount() + 1
+    forms = [
+        {"site": site, "number": number},
+        {"farm": [f"F{n}" for n in site], "k": number},
+        {"code": [f"{a}.{b}" for a, b in zip(site, number, strict=True)]},
+        {"tag": [f"{a + 1}.{b}" for a, b in zip(who, take, strict=True)]},
+    ]
+    return _rearranged(table.assign(**forms[rng.integers(len(forms))]), rng)
 
 
 def walks(rng):

@@ -12,7 +12,7 @@ from evo import load_dataset
 from evo.cli import outer_splits
 
 simulated = runpy.run_path(str(Path(__file__).with_name("simulated.py")))
-DEPENDENT = {"subjects": "groups", "walks": "time", "copies": "groups"}
+DEPENDENT = {"subjects": "groups", "numbered": "groups", "walks": "time", "copies": "groups"}
 
 
 def write(kind, seed):
@@ -122,6 +122,18 @@ def test_a_test_file_may_share_neither_subjects_nor_time(evo, search):
     assert (
         search("select", "train.csv", "--test", "test.csv", "--model", "ridge")["n_test_rows"] == 30
     )
+
+
+def test_a_test_file_may_not_share_subjects_that_two_columns_name(evo, search):
+    rng, who = np.random.default_rng(0), np.repeat(np.arange(24), 5)
+    table = pd.DataFrame(rng.normal(size=(24, 7))[who] + rng.normal(0, 0.3, (120, 7)))
+    table = table.set_axis([*"abcdef", "target"], axis=1).assign(site=who % 3, number=who // 3)
+    table[:100].to_csv("train.csv", index=False)
+    table[100:].to_csv("new.csv", index=False)
+    table[99:].assign(a=0.0).astype({"number": float}).to_csv("known.csv", index=False)
+    status, _, err = evo("select", "train.csv", "--test", "known.csv")
+    assert (status, "shares groups with the training data: 1 / 6," in err) == (2, True)
+    assert search("select", "train.csv", "--test", "new.csv", "--model", "ridge")["n_groups"] == 20
 
 
 def test_a_long_table_is_tested_on_one_part_unless_a_class_is_rare(evo, result_of, monkeypatch):

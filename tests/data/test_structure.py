@@ -68,6 +68,34 @@ def test_alike_rows_are_enough_and_the_patient_wins_over_the_sample(read):
     assert read(nested).groups_column == "patient"
 
 
+SITE, NUMBER = np.divmod(WHO, 5)
+
+
+@pytest.mark.parametrize(
+    ("columns", "are_features"),
+    [
+        ({"site": SITE, "number": NUMBER + 1}, True),
+        ({"q": NUMBER, "farm": np.array(["north", "east", "south"])[SITE]}, True),
+        ({"code": SITE + (NUMBER + 1) / 10}, True),
+        ({"patient": SITE + (NUMBER + 1) / 10}, False),
+        ({"code": WHO + (np.arange(60) % 4 + 1) / 10}, False),
+    ],
+)
+def test_two_columns_or_a_code_with_a_point_name_the_subjects(columns, are_features, read):
+    table = table_of(noise(seed=1)[WHO] + 0.3 * noise()).assign(**columns)
+    table = table.sample(frac=1, random_state=0)
+    dataset = read(table)
+    assert set(dataset.groups_column.split(", ")) == set(columns)
+    assert same_groups(dataset.groups, WHO[table.index])
+    assert (set(columns) <= set(dataset.X)) == are_features
+
+
+def test_two_columns_whose_effects_add_up_name_no_subjects(read):
+    ward, diet = np.divmod(np.arange(600) % 30, 5)
+    values = noise(6, seed=1)[ward] + noise(5, seed=2)[diet] + noise(600)
+    assert read(table_of(values).assign(ward=ward, diet=diet)).structure.split_by == "rows"
+
+
 @pytest.mark.parametrize(
     "column",
     [
@@ -77,6 +105,9 @@ def test_alike_rows_are_enough_and_the_patient_wins_over_the_sample(read):
         {"patient": [f"H{who}-{100 + row % 4}" for row, who in enumerate(WHO)]},
         {"file": [f"fruit{row % 4}/{who}.jpg" for row, who in enumerate(WHO)]},
         {"date": MONTHS},
+        {"depth": np.arange(60) / 10},
+        {"shoe": 30 + np.arange(60) / 2},
+        {"index": (50 + 10 * noise()[:, 3]).round(1)},
     ],
 )
 def test_look_alikes_change_nothing(column, read):

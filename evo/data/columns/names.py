@@ -19,6 +19,16 @@ ID_NAME = re.compile(
     rf"|({_UNIT}|serial|sl|sr|s)( code)? ?(id|no|nr|num|number|code|name)|{_UNIT}"
 )
 SAMPLE_NAME = re.compile(rf"id|({_UNIT})( .*)?")
+_SUBJECT = (
+    "subject|subj|sub|sbj|patient|pat|participant|person|individual|volunteer|respondent|donor"
+    "|mouse|rat|animal|speaker|user|customer|client|student|specimen|sample"
+)
+_NUMBER = "id|no|nr|num|number|code|name|key"
+SUBJECT_NAME = re.compile(
+    rf"({_SUBJECT}) ?({_NUMBER})?|(.* )?({_SUBJECT}) ?({_NUMBER})|({_NUMBER}) ({_SUBJECT})"
+    r"|[psu]id|pt ?id|usubjid|mrn"
+)
+DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DATE = re.compile(
     rf"(\d{{1,4}}([-/.])\d\d?\2\d{{1,4}}|\d\d?[ -]{_MONTH}[ -]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})"
@@ -37,6 +47,10 @@ def name_key(name: str) -> str:
 def words(name: str) -> str:
     """'patientID' and 'Patient_id' -> 'patient id'."""
     return " ".join(re.findall(r"[^\W_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))
+
+
+def may_identify(name: str) -> bool:
+    return bool(SUBJECT_NAME.fullmatch(words(name)) or ID_NAME.fullmatch(words(name)))
 
 
 def matching(columns: pd.Index, name: str) -> list[str]:

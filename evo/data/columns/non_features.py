@@ -7,14 +7,13 @@ import numpy as np
 import pandas as pd
 
 from evo.data.columns.cells import FEW, LONG
-from evo.data.columns.names import DATE, ID_NAME, SAMPLE_NAME, counts_rows, words
+from evo.data.columns.names import DATE, DATE_NAME, ID_NAME, SAMPLE_NAME, counts_rows, words
 from evo.data.spelling import WORD, kind, tidy
 from evo.data.table import Table, text_columns
 
 IDENTIFIER = "an identifier"
 REPEATING = "an identifier that repeats: --groups keeps its rows together"
 REMARK_NAME = re.compile(r"comments?|notes?|remarks?")
-DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?")
 TELLING_NAME = re.compile(f"{ID_NAME.pattern}|{DATE_NAME.pattern}")
 ROWS_SAMPLED = 20_000
 NARROW = 100  # columns

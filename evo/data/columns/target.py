@@ -19,9 +19,19 @@ TARGET_NAMES = CLASS_NAMES | {"target", "outcome", "y"}
 
 @dataclass(frozen=True)
 class Target:
+    name: str
     task: str
     y: np.ndarray  # in the type that scikit-learn wants for the task
     rows: np.ndarray  # the positions of the rows that have a value
+    class_codes: np.ndarray | None = None  # `y` numbered from 0, unless it is a quantity
+
+    def columns(self, rows: np.ndarray) -> np.ndarray:
+        """The target of some rows as centred numbers: its ranks, or one column for each class."""
+        if self.class_codes is None:
+            columns = pd.DataFrame(self.y[rows]).rank().to_numpy()
+        else:
+            columns = pd.get_dummies(self.class_codes[rows]).to_numpy(float)
+        return columns - columns.mean(axis=0)
 
 
 def choose_target(cells: Cells, wanted: str | int | None, besides: Collection[str]) -> str:
@@ -70,7 +80,7 @@ def read_target(cells: Cells, name: str, task: str | None) -> Target:
         found = f"a single class or value, '{distinct[0]}'" if len(distinct) else "no values"
         raise InputError(f"the target '{name}' has {found}. At least two are needed")
     if task == REGRESSION:
-        return Target(task, values[rows], rows)
+        return Target(name, task, values[rows], rows)
     if (np.bincount(codes) == 1).sum() > len(rows) / 2:
         raise InputError(
             f"the target '{name}' has {len(distinct):,} different values in {len(rows):,} rows, "
@@ -80,8 +90,8 @@ def read_target(cells: Cells, name: str, task: str | None) -> Target:
     check_bytes(len(rows) * np.array(labels).itemsize)  # each row takes the room of the longest
     wholes = plain_wholes(labels)
     if wholes and len(set(wholes)) == len(labels):
-        return Target(task, np.array(wholes).astype(np.int64)[codes], rows)
-    return Target(task, np.array(labels)[codes], rows)
+        labels = np.array(wholes).astype(np.int64)
+    return Target(name, task, np.array(labels)[codes], rows, codes)
 
 
 def _values(cells: Cells, name: str, task: str | None) -> np.ndarray:

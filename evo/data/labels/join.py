@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from evo.data.columns.cells import Cells, spread
-from evo.data.columns.names import DATE, find_column, name_key, words
+from evo.data.columns.names import DATE, find_column, may_identify, name_key, words
 from evo.data.reading.delimited.layout import sample_columns
 from evo.data.spelling import NUMBER, fold, kind, split_unit, tidy
-from evo.data.structure.id_names import may_identify
 from evo.data.table import ROW_NAMES, SAMPLE_NAMES
 from evo.errors import InputError
 

@@ -10,7 +10,7 @@ import pandas as pd
 from evo.data.dataset import Dataset
 from evo.data.new_rows.read import NewRows
 from evo.data.structure.copies import copy_codes, row_codes
-from evo.data.structure.subjects import group_labels
+from evo.data.structure.groups import BETWEEN_PARTS, GroupKey
 from evo.data.table import listing
 from evo.errors import InputError
 
@@ -60,22 +60,28 @@ def _groups(train: Dataset, test: NewRows, rows: np.ndarray, notes: list[str]) -
     """The groups of both files' rows. None of the test rows' may be a training row's."""
     if train.groups is None:
         return None
-    column, pattern = train.groups_column, train.structure.groups_pattern
-    if column is None:  # ties between copies only
+    if (key := train.structure.key) is None:  # ties between copies only
         return np.concatenate([train.groups, train.groups.max() + 1 + np.arange(len(rows))])
-    if train.structure.inferred and not test.has(column):
-        notes.append(f"It has no column '{column}', so its rows are taken to be of new subjects.")
-        texts = np.full(len(rows), np.nan, object)
+    if train.structure.inferred and not all(map(test.has, key.columns)):
+        notes.append(f"It has no column {key}, so its rows are taken to be of new subjects.")
+        texts = [np.full(len(rows), np.nan, object)]
     else:
-        texts = test.written(column, () if pattern else train.group_names)[rows]
-    groups = group_labels(texts, pattern, "test row")
+        texts = [test.written(name, _spellings(train, key, name))[rows] for name in key.columns]
+    groups = key.labels(texts, "test row")
     if shared := sorted(train.group_names & set(groups.tolist())):
         hint = " If they are other subjects, pass --independent-rows." * train.structure.inferred
         raise InputError(
             f"--test {test.source} shares groups with the training data: {listing(shared)}, "
-            f"in '{column}'.{hint}"
+            f"in {key}.{hint}"
         )
     return np.concatenate([train.groups, groups])
+
+
+def _spellings(train: Dataset, key: GroupKey, name: str) -> set[str]:
+    """The training rows' values in one of the key's columns, where the groups' names tell them."""
+    place, n_cuts = key.columns.index(name), len(key.columns) - 1
+    parts = (group.split(BETWEEN_PARTS, n_cuts) for group in train.group_names)
+    return set() if key.pattern else {each[place] for each in parts if len(each) > n_cuts}
 
 
 def _as_classes(labels: np.ndarray, train: Dataset, notes: list[str]) -> np.ndarray:

@@ -8,6 +8,8 @@ from scipy import sparse
 from evo.data.structure.groups import enough_to_split, first_rows, linked
 from evo.data.structure.near_copies import near_copy_codes, sketch
 
+GAP_VALUE = -1e6
+
 
 def keep_copies_together(
     X: ArrayLike | pd.DataFrame, labels: ArrayLike | None = None, groups: ArrayLike | None = None
@@ -34,26 +36,22 @@ def keep_copies_together(
     array([28, 29,  0,  1])
     """
     table = _as_frame(X)
-    if table is None:
-        return None
-    codes = copy_codes(table, row_codes(table), class_codes(labels))
+    classes = _numbered(labels) if labels is not None and np.ndim(labels) == 1 else None
+    codes = None if table is None else copy_codes(table, row_codes(table), classes)
     if codes is None:
         return None
-    own = None if groups is None else pd.factorize(np.asarray(groups), use_na_sentinel=False)[0]
-    tied = tie_copies(codes, own)
-    return tied if enough_to_split(pd.factorize(tied)[0], class_codes(labels)) else None
+    tied = tie_copies(codes, None if groups is None else _numbered(groups))
+    return tied if enough_to_split(_numbered(tied), classes) else None
 
 
-def class_codes(labels: ArrayLike | None) -> np.ndarray | None:
-    """The classes numbered from 0; None for a quantity, or for several targets."""
-    if labels is None or np.ndim(labels) != 1:
-        return None
-    return pd.factorize(np.asarray(labels), use_na_sentinel=False)[0]
+def originals(codes: np.ndarray) -> np.ndarray:
+    """The rows that are no copy of an earlier one. The codes rise as they first appear."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
 
 
 def copy_codes(X: pd.DataFrame, exact: np.ndarray, classes: np.ndarray | None) -> np.ndarray | None:
     """A code for each row, shared by its copies; None if it has none. `exact` is `row_codes`."""
-    distinct = np.flatnonzero(~pd.Series(exact).duplicated())
+    distinct = originals(exact)
     repeats = len(distinct) < len(X)
     near = near_copy_codes(X.iloc[distinct] if repeats else X)
     if near is not None and classes is not None:
@@ -69,8 +67,7 @@ def row_codes(X: pd.DataFrame) -> np.ndarray:
     # Only rows that agree in a weighted sum of some columns need comparing in full.
     sums = np.zeros(len(X))
     for n in range(0, numbers.shape[1], max(1, numbers.shape[1] // 16)):
-        column = numbers.iloc[:, n].to_numpy(float)
-        sums += np.where(np.isnan(column), np.pi, column) / (np.e + n * n)
+        sums += np.fmax(numbers.iloc[:, n].to_numpy(float), GAP_VALUE) / (np.e + n * n)
     rows = np.flatnonzero(pd.Series(sums).duplicated(keep=False))
     text = X.select_dtypes(exclude="number").iloc[rows].to_numpy(object).T
     words = pd.factorize(text.ravel())[0].reshape(text.shape).T
@@ -79,12 +76,12 @@ def row_codes(X: pd.DataFrame) -> np.ndarray:
     full[np.isnan(full)] = np.nan
     codes, first = np.arange(len(X)), dict[bytes, int]()
     codes[rows] = [first.setdefault(v.tobytes(), int(r)) for r, v in zip(rows, full, strict=True)]
-    return pd.factorize(codes)[0]
+    return pd.factorize(codes)[0] if len(rows) else codes
 
 
 def beyond_chance(X: pd.DataFrame, codes: np.ndarray) -> bool:
     """Whether rows repeat 100 times more than they would if the columns were independent."""
-    distinct = X.iloc[np.unique(codes, return_index=True)[1]]
+    distinct = X.iloc[originals(codes)]
     sample = distinct.iloc[:: max(1, len(distinct) // 2000), :: max(1, X.shape[1] // 200)]
     chance = np.prod(
         [(sample[name].value_counts(normalize=True, dropna=False) ** 2).sum() for name in sample]
@@ -99,6 +96,10 @@ def tie_copies(codes: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
     names, own = np.unique(groups, return_inverse=True)
     merged = linked(len(names), own, own[first_rows(codes)])
     return names[first_rows(merged)][own]
+
+
+def _numbered(values: ArrayLike) -> np.ndarray:
+    return pd.factorize(np.asarray(values), use_na_sentinel=False)[0]
 
 
 def _spare_whole_classes(codes: np.ndarray, classes: np.ndarray) -> np.ndarray:

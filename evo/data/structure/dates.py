@@ -28,12 +28,11 @@ MOST_UNREAD = 0.1  # the share of a column's distinct texts that may be no date
 def looks_like_times(column: pd.Series) -> bool:
     """Whether the first cells of a column are dates, or times of day."""
     if column.dtype.kind in "iuf":  # such as 20200131
-        numbers = column.iloc[:200].dropna().to_numpy(float)
+        numbers = column.to_numpy()[:200].astype(float)
+        numbers = numbers[~np.isnan(numbers)]
         years, months, days = numbers // 10_000, numbers // 100 % 100, numbers % 100
-        valid = (
-            (abs(years - 2000) < 100) & (months >= 1) & (months <= 12) & np.isin(days, range(32))
-        )
-        return bool(len(valid) and valid.all())
+        valid = (abs(years - 2000) < 100) & (months >= 1) & (months <= 12) & (days <= 31)
+        return bool(len(valid) and valid.all() and not (days % 1).any())
     cells = [str(cell).strip() for cell in column.iloc[:200].dropna()[:20]]
     return sum(bool(LOOKS_LIKE_TIME.match(cell)) for cell in cells) > 0.7 * len(cells)
 

@@ -1,17 +1,16 @@
 """How a table's rows depend on one another, which every split must follow."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from evo.data.columns.cells import Cells
-from evo.data.columns.names import SAMPLE_NAME, find_column, words
-from evo.data.structure.copies import class_codes, copy_codes, row_codes, tie_copies
+from evo.data.columns.names import SAMPLE_NAME, find_column, may_identify, words
+from evo.data.columns.target import Target
+from evo.data.structure.copies import copy_codes, row_codes, tie_copies
 from evo.data.structure.dates import looks_like_times
-from evo.data.structure.groups import enough_to_split, read_groups, split_groups_flag
-from evo.data.structure.id_names import may_identify
+from evo.data.structure.groups import GroupKey, enough_to_split, read_groups
 from evo.data.structure.likeness import Profiles
 from evo.data.structure.subjects import Identifier, find_subjects
 from evo.data.structure.time_order import Clocks, may_tell_time
@@ -34,23 +33,22 @@ class SplitOptions:
         """The columns that these options name, each with the reason why it is no feature."""
         named = {}
         if self.groups is not None:
-            named[split_groups_flag(columns, self.groups)[0]] = "used for --groups"
+            named[GroupKey.of_flag(columns, self.groups).columns[0]] = "used for --groups"
         if self.time is not None:
             named[find_column(columns, self.time, "--time")] = "used for --time"
         return named
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Structure:
     """The groups and the order of a table's rows, and the reasons for them in words."""
 
     groups: np.ndarray | None = None  # with copies tied
-    groups_column: str | None = None
-    groups_pattern: str | None = None
+    key: GroupKey | None = None  # if None, `groups` only ties copies
     group_names: frozenset[str] = frozenset()  # before those that share a row have merged
-    why_groups: tuple[str, ...] = ()
+    why_groups: list[str] = field(default_factory=list)
     times: np.ndarray | None = None  # ranks from 0, shared by rows of one time; -1 for none
-    time_columns: tuple[str, ...] = ()  # none, if the file's order stands for time
+    time_columns: list[str] = field(default_factory=list)  # none, if the file's order is the time
     why_time: str = ""
     why_independent: str = "no repeated identifier, no copies and no dependence in time were found"
     caution: str = ""  # where the splits cannot follow the data
@@ -77,68 +75,88 @@ class Structure:
             sentences.append("--independent-rows overrules this.")
         return " ".join(sentences) or f"By rows, at random: {self.why_independent}."
 
-    def summary(self) -> dict[str, Any]:
-        """The same as plain JSON values."""
-        return {
-            "split_by": self.split_by,
-            "split_reason": self.describe(),
-            "groups_column": self.groups_column,
-            "time_columns": list(self.time_columns),
-        }
+    def group_by(self, key: GroupKey, groups: np.ndarray, why: str) -> None:
+        self.key, self.groups, self.why_groups = key, groups, [why]
+        self.group_names = frozenset(groups.tolist())
+
+    def follow_subjects(self, subjects: Identifier, groups: np.ndarray) -> None:
+        if subjects.suffices:
+            self.group_by(subjects.key, groups, subjects.why(groups[0]))
+            self.inferred = True
+        else:
+            self.why_independent = f"{subjects.key} has too few subjects to split by"
+            self.caution = (
+                f"{subjects.key} has too few subjects to test on any that the model has not seen. "
+                "The score holds for new rows of these same subjects, and is too high for others."
+            )
+        if not subjects.may_measure:
+            why = "it groups the rows" if subjects.suffices else "an identifier"
+            self.not_features |= dict.fromkeys(subjects.key.columns, why)
+
+    def tie(self, copies: np.ndarray, classes: np.ndarray | None) -> None:
+        tied = tie_copies(copies, self.groups)
+        codes = pd.factorize(tied)[0]
+        if codes.max() + 1 == len(self.group_names):
+            return  # the groups hold the copies already
+        if enough_to_split(codes, classes) or (self.key and not self.inferred):
+            n_copies = len(copies) - copies.max() - 1
+            self.why_groups.append(f"exact or near copies repeat a row ({n_copies:,} in all)")
+            self.groups, self.inferred = tied, True
+        else:
+            self.why_independent = "there are copies, but of too few rows to split by"
+
+    def order_by(self, times: np.ndarray, columns: list[str], why: str) -> None:
+        if times.max() < 1:
+            raise InputError(f"all the rows have the same time, so they have no order ({why})")
+        if n_undated := (times < 0).sum():
+            why += f" ({n_undated:,} rows without a time come first)"
+        self.times, self.time_columns, self.why_time = times, columns, why
+        if len(columns) == 1:  # of several, a year or a month is a feature too
+            self.not_features[columns[0]] = "it orders the rows"
 
 
 def find_structure(
-    cells: Cells,
-    rows: np.ndarray,
-    X: pd.DataFrame,
-    y: np.ndarray,
-    has_classes: bool,
-    options: SplitOptions,
-    target: str | None,
+    cells: Cells, X: pd.DataFrame, target: Target, options: SplitOptions
 ) -> Structure:
-    """Follow the options and, where they are silent, the data.
-
-    `X` and `y` hold the table's `rows`. `target` is the target's column, if the table has it.
-    """
-    classes, exact = class_codes(y if has_classes else None), row_codes(X)
-    follows_data = not options.independent_rows
+    """Follow the options and, where they are silent, the data. `X` holds the target's rows."""
+    frame, exact, classes = cells.table.frame, row_codes(X), target.class_codes
     found = Structure(n_duplicate_rows=len(X) - int(exact.max()) - 1)
-    frame = cells.table.frame
-    names = _worth_a_look(cells.table, X, besides={target, *options.columns(frame.columns)})
+    if options.independent_rows:
+        found.why_independent, names = "--independent-rows says so", []
+    else:
+        names = _worth_a_look(cells.table, X, {target.name, *options.columns(frame.columns)})
+    dates = {name for name in names if looks_like_times(frame[name])}
 
     if options.groups is not None:
-        column, pattern = split_groups_flag(frame.columns, options.groups)
-        groups = read_groups(cells, column, pattern, rows)
-        found = _grouped(found, groups, column, pattern, f"--groups names '{column}'")
-    elif follows_data:
-        originals = np.flatnonzero(~pd.Series(exact).duplicated())
-        undated = [name for name in names if not looks_like_times(frame[name])]
-        undated = [name for name in undated if not may_tell_time(name)]
-        profiles = Profiles(X, y, classes)
-        if subjects := find_subjects(cells, undated, rows, profiles, originals, classes):
-            found = _with_subjects(found, subjects)
-    if follows_data:
-        others = X.drop(columns=list(found.not_features), errors="ignore")
-        found = _with_copies(found, others, exact if others.shape == X.shape else None, classes)
+        key = GroupKey.of_flag(frame.columns, options.groups)
+        found.group_by(key, read_groups(cells, key, target.rows), f"--groups names {key}")
     else:
-        found = replace(found, why_independent="--independent-rows says so")
+        undated = [name for name in names if name not in dates and not may_tell_time(name)]
+        if subjects := find_subjects(cells, undated, Profiles(X, target, exact), target):
+            texts = [cells.text(name)[target.rows] for name in subjects.key.columns]
+            found.follow_subjects(subjects, subjects.key.labels(texts, "row"))
+    if not options.independent_rows:
+        others = X.drop(columns=list(found.not_features), errors="ignore")
+        exact = exact if others.shape == X.shape else row_codes(others)
+        if (copies := copy_codes(others, exact, classes)) is not None:
+            found.tie(copies, classes)
 
-    clocks = Clocks(cells, rows, y, classes, found.groups)
+    clocks = Clocks(cells, X, target, found.groups)
     if options.time is not None:
         clock = clocks.named(find_column(frame.columns, options.time, "--time"))
-        return _ordered(found, clock.times, clock.columns, f"--time names {clock.name}")
-    best = clocks.best(names, X, options.time_ordered) if follows_data else None
-    if best and options.time_ordered:
-        return _ordered(found, best.times, best.columns, f"--time-ordered, by {best.name}")
-    if best and best.matters:
+        found.order_by(clock.times, clock.columns, f"--time names {clock.name}")
+    elif (best := clocks.best(names, dates, options.time_ordered)) and options.time_ordered:
+        found.order_by(best.times, best.columns, f"--time-ordered, by {best.name}")
+    elif options.time_ordered:
+        found.order_by(np.arange(len(X)), [], "--time-ordered, by the file's order")
+    elif best and best.matters:
         why = f"rows that are close in {best.name} have a like target"
-        return replace(_ordered(found, best.times, best.columns, why), inferred=True)
-    if options.time_ordered:
-        return _ordered(found, np.arange(len(X)), [], "--time-ordered, by the file's order")
+        found.order_by(best.times, best.columns, why)
+        found.inferred = True
     return found
 
 
-def _worth_a_look(table: Table, X: pd.DataFrame, besides: set[str | None]) -> list[str]:
+def _worth_a_look(table: Table, X: pd.DataFrame, besides: set[str]) -> list[str]:
     """The columns that may tell a row's subject or time. A wide table has too many to try all."""
     frame = table.frame
     names = [name for name in frame.columns.tolist() if name not in besides]
@@ -148,62 +166,3 @@ def _worth_a_look(table: Table, X: pd.DataFrame, besides: set[str | None]) -> li
     left_out = frame.columns.difference(X.columns, sort=False)[: 2 * EDGE]
     likely = {*names[:EDGE], *names[-EDGE:], *left_out}
     return [name for name in names if name in likely or may_identify(name) or may_tell_time(name)]
-
-
-def _grouped(
-    found: Structure, groups: np.ndarray, column: str, pattern: str | None, why: str
-) -> Structure:
-    return replace(
-        found,
-        groups=groups,
-        groups_column=column,
-        groups_pattern=pattern,
-        group_names=frozenset(groups.tolist()),
-        why_groups=(why,),
-    )
-
-
-def _with_subjects(found: Structure, subjects: Identifier) -> Structure:
-    column = subjects.column
-    if not subjects.suffices:
-        return replace(
-            found,
-            why_independent=f"'{column}' has too few subjects to split by",
-            caution=f"'{column}' has too few subjects to test on any that the model has not seen. "
-            "The score holds for new rows of these same subjects, and is too high for others.",
-            not_features={column: "an identifier"},
-        )
-    found = _grouped(found, subjects.groups, column, subjects.pattern, subjects.why)
-    return replace(found, inferred=True, not_features={column: "it groups the rows"})
-
-
-def _with_copies(
-    found: Structure, X: pd.DataFrame, exact: np.ndarray | None, classes: np.ndarray | None
-) -> Structure:
-    copies = copy_codes(X, row_codes(X) if exact is None else exact, classes)
-    if copies is None:
-        return found
-    tied = tie_copies(copies, found.groups)
-    codes = pd.factorize(tied)[0]
-    if found.groups is not None and codes.max() + 1 == len(found.group_names):
-        return found  # the groups hold the copies already
-    if not enough_to_split(codes, classes) and (found.groups is None or found.inferred):
-        return replace(found, why_independent="there are copies, but of too few rows to split by")
-    why = f"exact or near copies repeat a row ({len(X) - copies.max() - 1:,} in all)"
-    return replace(found, groups=tied, why_groups=(*found.why_groups, why), inferred=True)
-
-
-def _ordered(found: Structure, times: np.ndarray, columns: list[str], why: str) -> Structure:
-    if times.max() < 1:
-        raise InputError(f"all the rows have the same time, so they have no order ({why})")
-    if n_undated := (times < 0).sum():
-        why += f" ({n_undated:,} rows without a time come first)"
-    # A year or a month is a feature too, where the time is made of several.
-    own = dict.fromkeys(columns if len(columns) == 1 else [], "it orders the rows")
-    return replace(
-        found,
-        times=times,
-        time_columns=tuple(columns),
-        why_time=why,
-        not_features=found.not_features | own,
-    )

@@ -1,6 +1,8 @@
 """Groups of rows that stay on one side of every split: reading them, and whether they suffice."""
 
 import re
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -12,15 +14,35 @@ from evo.errors import InputError
 # An outer and an inner split each take a group away, and one must be left to train on.
 FEWEST_GROUPS_OF_A_CLASS = 3
 FEWEST_GROUPS = 4
+BETWEEN_PARTS = " / "  # of a name that two columns make
 
 
-def split_groups_flag(columns: pd.Index, spec: str | int) -> tuple[str, str | None]:
-    """COLUMN or COLUMN:PATTERN -> the column and the pattern. Both may contain colons."""
-    if isinstance(spec, int) or ":" not in spec or matching(columns, spec):
-        return find_column(columns, spec, "--groups"), None
-    colons = [match.start() for match in re.finditer(":", spec)]
-    cut = next((c for c in reversed(colons) if matching(columns, spec[:c])), colons[0])
-    return find_column(columns, spec[:cut], "--groups"), spec[cut + 1 :]
+@dataclass(frozen=True)
+class GroupKey:
+    """What names a row's group: a column, the stem that a pattern finds in it, or two columns."""
+
+    columns: tuple[str, ...]
+    pattern: str | None = None
+
+    @classmethod
+    def of_flag(cls, columns: pd.Index, spec: str | int) -> Self:
+        """From COLUMN or COLUMN:PATTERN. Both may contain colons."""
+        if isinstance(spec, int) or ":" not in spec or matching(columns, spec):
+            return cls((find_column(columns, spec, "--groups"),))
+        colons = [match.start() for match in re.finditer(":", spec)]
+        cut = next((c for c in reversed(colons) if matching(columns, spec[:c])), colons[0])
+        return cls((find_column(columns, spec[:cut], "--groups"),), spec[cut + 1 :])
+
+    def labels(self, texts: list[np.ndarray], row_name: str) -> np.ndarray:
+        """Each row's group, from its columns' `texts`. A row with a gap is named by its place."""
+        first, *others = (pd.Series(stems(each, self.pattern), dtype=object) for each in texts)
+        labels = first.str.cat(others, sep=BETWEEN_PARTS) if others else first
+        gaps = np.flatnonzero(labels.isna())
+        labels[gaps] = [f"({row_name} {row})" for row in gaps]
+        return labels.to_numpy(str)
+
+    def __str__(self) -> str:
+        return " and ".join(f"'{name}'" for name in self.columns)
 
 
 def stems(texts: np.ndarray, pattern: str | None) -> np.ndarray:
@@ -35,8 +57,9 @@ def stems(texts: np.ndarray, pattern: str | None) -> np.ndarray:
     return np.array([*found, None], object)[codes]
 
 
-def read_groups(cells: Cells, name: str, pattern: str | None, rows: np.ndarray) -> np.ndarray:
+def read_groups(cells: Cells, key: GroupKey, rows: np.ndarray) -> np.ndarray:
     """Each row's group, as ``--groups`` names it."""
+    (name,), pattern = key.columns, key.pattern
     texts = cells.text(name)[rows]
     groups = stems(texts, pattern)
     for row in np.flatnonzero(pd.isna(groups))[:1]:

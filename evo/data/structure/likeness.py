@@ -1,14 +1,21 @@
 """How far rows that share a column's value resemble one another, as a subject's rows do."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
 
+from evo.data.columns.target import Target
+from evo.data.structure.copies import originals
+
 MOST_ROWS, MOST_GROUPS, MOST_FEATURES = 4000, 400, 60  # that are looked at
-ROWS_GLIMPSED = 15_000
+GLIMPSES = 1000, 15_000  # rows; the second where the first has few pairs with one value
+PAIRS_GLIMPSED = 400
 CERTAIN = 5.0  # standard errors
+LEAST_SHARE = 0.05
+FEWEST_SUBJECTS, MANY_SUBJECTS = 8, 20
 
 
 @dataclass(frozen=True)
@@ -27,36 +34,55 @@ class Likeness:
 
     @property
     def is_evident(self) -> bool:
-        return self.certainty >= CERTAIN and self.mean >= 0.05
+        return self.exceeds([])
+
+    def exceeds(self, others: Iterable[Likeness]) -> bool:
+        """Whether the rows are evidently more alike than the others together account for."""
+        own = self.mean - sum(max(each.mean, 0) for each in others)
+        return own >= LEAST_SHARE and self.certainty * own / self.mean >= CERTAIN
+
+    def shows_subjects(self, n_groups: int) -> bool:
+        """Whether the rows alone show groups to be subjects, and no wards, towns or doses."""
+        n_alike = (self.features >= 0.2).sum()
+        broadly_alike = self.mean >= 0.15 and n_alike >= max(3, len(self.features) / 5)
+        if not (self.is_evident and self.nominal and broadly_alike):
+            return False
+        return self.target >= 0.3 or (n_groups >= MANY_SUBJECTS and self.mean >= 0.5)
 
 
 class Profiles:
-    """Some of a table's numeric features, to judge groups by."""
+    """Some of a table's numeric features, to judge groups by. `exact` marks copies of a row."""
 
-    def __init__(self, X: pd.DataFrame, y: np.ndarray, classes: np.ndarray | None) -> None:
+    def __init__(self, X: pd.DataFrame, target: Target, exact: np.ndarray) -> None:
         numeric = np.flatnonzero([dtype.kind == "f" for dtype in X.dtypes])
         self._X = X.iloc[:, numeric[:: -(-len(numeric) // MOST_FEATURES) or 1]]
-        self._y, self._classes = y, classes
+        self._target, self._originals = target, originals(exact)
+        self._glimpse = cache(self._some_rows)
 
-    def may_be_alike(self, column: pd.Series) -> bool:
-        """A quick look at pairs of rows with one value, which spares most counts a closer one."""
-        rows, features = self._glimpse
-        values = column.to_numpy()[rows]
-        order = np.argsort(values)
-        pairs = np.flatnonzero(values[order[1:]] == values[order[:-1]])
-        pairs = pairs[:: max(1, len(pairs) // 500)]
-        others = self._X.columns != column.name
-        left, right = features[order[pairs]][:, others], features[order[pairs + 1]][:, others]
-        return bool(2 * (left * right).sum() > 0.08 * (left**2 + right**2).sum())
+    def may_be_alike(self, *columns: pd.Series) -> bool:
+        """A quick look at pairs of rows with the same values, which spares most a closer one."""
+        for n_rows in GLIMPSES:
+            rows, features = self._glimpse(n_rows)
+            codes = [pd.factorize(column.array.take(rows))[0] + 1 for column in columns]
+            values = np.ravel_multi_index(codes, [n_rows + 1] * len(columns))
+            order = np.argsort(values)
+            pairs = np.flatnonzero(np.diff(values[order]) == 0)
+            if len(pairs) >= PAIRS_GLIMPSED:
+                break
+        pairs = pairs[:: max(1, len(pairs) // PAIRS_GLIMPSED)]
+        left, right = features[order[pairs]], features[order[pairs + 1]]
+        excess = (2 * left * right - 0.08 * (left**2 + right**2)).sum(axis=0)
+        return bool(excess[self._besides([column.name for column in columns])].sum() > 0)
 
-    @cached_property
-    def _glimpse(self) -> tuple[np.ndarray, np.ndarray]:
-        """Some of the rows, and their features."""
-        rows = np.sort(np.random.default_rng(0).permutation(len(self._X))[:ROWS_GLIMPSED])
-        return rows, _centred(self._features(rows))
+    def has_small_groups(self, codes: np.ndarray) -> bool:
+        """Whether the values repeat about evenly. A count has a few common ones and many rare."""
+        sizes = np.unique(codes[self._originals], return_counts=True)[1]
+        even = sizes.std() <= 1.1 * sizes.mean() and sizes.max() <= sizes.sum() / 5
+        return bool(even and FEWEST_SUBJECTS <= len(sizes) <= 0.7 * sizes.sum())
 
-    def likeness(self, codes: np.ndarray, rows: np.ndarray, besides: str) -> Likeness:
-        """Judge the groups `codes`, numbered in the order of their values, among these rows."""
+    def likeness(self, codes: np.ndarray, besides: Collection[str]) -> Likeness:
+        """Judge the groups `codes`, numbered in the order of their values."""
+        rows = self._originals
         rows = rows[codes[rows] % -(-(codes.max() + 1) // MOST_GROUPS) == 0]
         if len(rows) > MOST_ROWS:
             rows = np.random.default_rng(0).choice(rows, MOST_ROWS, replace=False)
@@ -64,8 +90,8 @@ class Profiles:
         values, codes = np.unique(codes[rows], return_inverse=True)
         if (n_groups := len(values)) < 2:
             return Likeness(np.zeros(0), 0.0, 0.0, False)
-        target = self._target(rows)
-        raw = _centred(self._features(rows)[:, self._X.columns != besides])
+        target = self._target.columns(rows)
+        raw = self._features(rows)[:, self._besides(besides)]
         features = raw - target @ np.linalg.lstsq(target, raw)[0]
         varies = features.var(axis=0) > 1e-9
         raw, features = raw[:, varies], features[:, varies]
@@ -79,26 +105,26 @@ class Profiles:
         certainty = shares.mean() * np.sqrt((len(rows) - n_groups) / overlap)
         return Likeness(shares, float(of_target.mean()), float(certainty), _is_nominal(raw, codes))
 
+    def _besides(self, names: Collection[object]) -> list[bool]:
+        return [name not in names for name in self._X.columns.tolist()]
+
+    def _some_rows(self, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+        n_all = len(self._X)
+        rows = np.sort(np.random.default_rng(0).choice(n_all, min(n_rows, n_all), replace=False))
+        return rows, self._features(rows)
+
     def _features(self, rows: np.ndarray) -> np.ndarray:
-        """The features on one scale, with outliers drawn in and gaps in the middle."""
+        """The features centred and on one scale, with outliers drawn in and gaps in the middle."""
         low, middle, high = self._percentiles
-        values = np.clip(self._X.iloc[rows].to_numpy(), low, high)
-        return np.nan_to_num((values - middle) / np.where(high > low, high - low, 1))
+        values = np.clip(self._X.iloc[rows].to_numpy(), low, high) - middle
+        values /= np.where(high > low, high - low, 1)
+        values[np.isnan(values)] = 0
+        return values - values.mean(axis=0)
 
     @cached_property
     def _percentiles(self) -> np.ndarray:
-        sample = self._X.iloc[:: max(1, len(self._X) // MOST_ROWS)]
-        return sample.quantile([0.05, 0.5, 0.95]).to_numpy()
-
-    def _target(self, rows: np.ndarray) -> np.ndarray:
-        """The target as centred columns: its ranks, or one column for each class."""
-        if self._classes is None:
-            return _centred(pd.Series(self._y[rows]).rank().to_numpy()[:, None])
-        return _centred(pd.get_dummies(self._classes[rows]).to_numpy(float))
-
-
-def _centred(columns: np.ndarray) -> np.ndarray:
-    return columns - columns.mean(axis=0)
+        sample = self._X.iloc[:: max(1, len(self._X) // GLIMPSES[0])]
+        return pd.DataFrame(sample.to_numpy()).quantile([0.05, 0.5, 0.95]).to_numpy()
 
 
 def _is_nominal(features: np.ndarray, codes: np.ndarray) -> bool:

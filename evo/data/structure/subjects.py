@@ -1,180 +1,174 @@
 """Find the identifier that says which rows come from one subject."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from evo.data.columns.cells import Cells
-from evo.data.structure.groups import FEWEST_GROUPS, enough_to_split, first_rows, stems
-from evo.data.structure.id_names import (
-    STEM_PATTERNS,
-    counts_specimens,
-    is_named,
-    names_subjects,
-    numbers_replicates,
-)
+from evo.data.columns.cells import LONG, Cells
+from evo.data.columns.names import SUBJECT_NAME, may_identify, words
+from evo.data.columns.target import Target
+from evo.data.structure.groups import FEWEST_GROUPS, GroupKey, enough_to_split, first_rows
 from evo.data.structure.likeness import Likeness, Profiles
+from evo.data.structure.stems import numbers_replicates, repeating_stems
 from evo.errors import InputError
 
 FEWEST_UNPROVEN = 8  # without alike rows to show for them, fewer values are categories
-MANY_GROUPS = 20
-ROWS_SCREENED = 3000
+MOST_ALONE = 0.3  # the share of groups with one row; measurements that repeat by chance have more
+ROWS_SCREENED = 2000
+MOST_PAIRED = 12  # columns, and half as many in a long table
+# Places and kinds have identifiers too, but their rows are different subjects.
+CATEGORY_NAME = re.compile(
+    r"\b(ward|site|hospital|cent(er|re)|clinic|department|unit|region|country|state|city|town"
+    r"|dose|drug|treatment|arm|group|class|category|type|source|status|visit|level)"
+)
+RUNNING_NUMBER = re.compile(r"(sample|specimen) ?(no|nr|num|number)")
 
 
 @dataclass(frozen=True, eq=False)
 class Identifier:
-    """A column, or the stem that a pattern finds in it, whose values repeat."""
+    """A key whose values repeat."""
 
-    column: str
-    pattern: str | None
-    groups: np.ndarray  # each row's value; a row without one has a value of its own
+    key: GroupKey
     codes: np.ndarray
     likeness: Likeness
-    named: bool  # whether its name or its form is an identifier's
     suffices: bool  # whether it has enough groups to split by
+    named: bool = False  # whether its name or its form is an identifier's
+    of_subjects: bool = False  # whether its name is a subject's
+    may_measure: bool = False  # as a subject's site or weight does, which stays a feature
 
-    @property
-    def of_subjects(self) -> bool:
-        return names_subjects(self.column, self.pattern)
-
-    @property
-    def why(self) -> str:
-        if self.pattern:
-            return f"'{self.column}' numbers several rows of each stem, such as {self.groups[0]}"
+    def why(self, example: str) -> str:
+        if self.key.pattern:
+            return f"{self.key} numbers several rows of each stem, such as {example}"
         if self.named:
-            return f"'{self.column}' is an identifier that repeats"
-        return f"rows with the same '{self.column}' resemble one another, as a subject's do"
+            return f"{self.key} is an identifier that repeats"
+        return f"rows with the same {self.key} resemble one another, as a subject's do"
+
+    @property
+    def is_credible(self) -> bool:
+        n_groups = int(self.codes.max()) + 1
+        if self.may_measure and (np.bincount(self.codes) == 1).mean() > MOST_ALONE:
+            return False
+        if not self.named:
+            return self.suffices and self.likeness.shows_subjects(n_groups)
+        one_target_each = self.likeness.target > 0.9 and n_groups >= FEWEST_GROUPS
+        proven = self.likeness.is_evident or (one_target_each and self.of_subjects)
+        return proven or (self.suffices and n_groups >= FEWEST_UNPROVEN)
 
 
 def find_subjects(
-    cells: Cells,
-    names: list[str],
-    rows: np.ndarray,
-    profiles: Profiles,
-    originals: np.ndarray,
-    classes: np.ndarray | None,
+    cells: Cells, names: list[str], profiles: Profiles, target: Target
 ) -> Identifier | None:
-    """The identifier, among the columns `names`, whose rows must stay together.
-
-    `rows` are the table's rows in use. Of those, `originals` are no exact copy of an earlier one.
-    """
-    found = []
-    for name in names:
-        column = _column(cells, name)
-        if column.dtype.kind == "f" and (column.to_numpy()[:ROWS_SCREENED] % 1 > 0).any():
-            continue
-        column = column.iloc[rows] if len(rows) < len(column) else column
-        if column.dtype.kind in "iuf" and not (is_named(name) or profiles.may_be_alike(column)):
-            continue
-        if counts_specimens(name) and _starts_again_in_each_class(column, classes):
-            continue
-        for pattern, values in _repeating(column):
-            codes = _codes(values)
-            named = numbers_replicates(column, pattern, values) if pattern else is_named(name)
-            if not (named or _many_small_groups(codes[originals])):
-                continue
-            likeness = profiles.likeness(codes, originals, besides=name)
-            n_groups, suffices = int(codes.max()) + 1, enough_to_split(codes, classes)
-            if named:
-                one_target_each = likeness.target > 0.9 and n_groups >= FEWEST_GROUPS
-                proven = likeness.is_evident or (one_target_each and names_subjects(name, pattern))
-                accepted = proven or (suffices and n_groups >= FEWEST_UNPROVEN)
-            else:
-                accepted = suffices and _shows_subjects(likeness, n_groups)
-            if accepted:
-                groups = group_labels(cells.text(name)[rows], pattern, "row")
-                found.append(Identifier(name, pattern, groups, codes, likeness, named, suffices))
-    found = [each for each in found if each.suffices] or [e for e in found if e.of_subjects]
+    """The identifier, among the columns `names`, whose rows must stay together."""
+    columns = [_column(cells, name, target.rows) for name in names]
+    columns = [c for c in columns if _may_be_codes(c) and not _runs_in_each_class(c, target)]
+    singles = [each for c in columns for each in _singles(c, profiles, target) if each.is_credible]
+    found = (
+        [each for each in singles if each.suffices]
+        or [each for each in _pairs(columns, profiles, target) if each.is_credible]
+        or [each for each in singles if each.of_subjects]
+    )
     return _best(found) if found else None
 
 
-def group_labels(texts: np.ndarray, pattern: str | None, row_name: str) -> np.ndarray:
-    """Each row's identifier or its stem. A row that has none is named after its position."""
-    labels = stems(texts, pattern)
-    for row in np.flatnonzero(pd.isna(labels)):
-        labels[row] = f"({row_name} {row})"
-    return labels.astype(str)
-
-
-def _column(cells: Cells, name: str) -> pd.Series:
-    """A column as numbers if it holds them: 3.4 has no stem, and 10 comes after 9."""
+def _column(cells: Cells, name: str, rows: np.ndarray) -> pd.Series:
+    """A column as numbers if it holds them, so that 10 comes after 9."""
     column = cells.table.frame[name]
-    if column.dtype.kind in "iuf":
-        return column
-    if column.iloc[:50].dropna().astype(str).str.fullmatch(r"[-+\s]*[\d.,]+\D{0,5}").mean() > 0.8:
+    if name not in cells.stored_as_numbers and _starts_with_numerals(column):
         with suppress(InputError):
             if (numbers := cells.numbers(name)) is not None:
-                return pd.Series(numbers, name=name)
-    return column
+                column = pd.Series(numbers, name=name)
+    return column.iloc[rows] if len(rows) < len(column) else column
 
 
-def _repeating(column: pd.Series) -> Iterator[tuple[str | None, pd.Series]]:
-    """The column if its values repeat, and each kind of stem that does, after its pattern."""
-    present = column.dropna()
-    is_number = column.dtype.kind in "iuf"
-    if len(present) < len(column) / 2:
-        return
-    distinct = present.drop_duplicates()
-    if len(distinct) < len(present):
-        yield None, column
-    if is_number or len(distinct) < 2 * FEWEST_UNPROVEN:
-        return
-    # In sorted order, a subject's rows are neighbours, so a part of a long column tells enough.
-    screened = distinct.astype(str).sort_values()[:ROWS_SCREENED].to_numpy(object)
-    for pattern in STEM_PATTERNS:
-        found = pd.Series(stems(screened, pattern))
-        if found.notna().mean() > 0.9 and 1 < found.nunique() <= 0.75 * len(screened):
-            yield pattern, pd.Series(stems(column.astype(str).to_numpy(object), pattern))
+def _starts_with_numerals(column: pd.Series) -> bool:
+    head = column.iloc[:50].dropna().astype(str)
+    return head.str.fullmatch(r"[-+\s]*[\d.,]+\D{0,5}").mean() > 0.8
 
 
-def _starts_again_in_each_class(column: pd.Series, classes: np.ndarray | None) -> bool:
+def _has_decimals(column: pd.Series, beyond: int = 0) -> bool:
+    head = column.to_numpy()[:ROWS_SCREENED] if column.dtype.kind == "f" else np.zeros(0)
+    return bool((head.round(beyond) != head)[~np.isnan(head)].any())
+
+
+def _may_be_codes(column: pd.Series) -> bool:
+    return not _has_decimals(column, beyond=3) and 2 * column.count() >= len(column)
+
+
+def _runs_in_each_class(column: pd.Series, target: Target) -> bool:
     """Whether each class numbers its own rows 1, 2, 3, ... Pairs would make the classes as long."""
-    if classes is None or column.dtype.kind not in "iuf":
+    is_number = column.dtype.kind in "iuf" and RUNNING_NUMBER.fullmatch(words(str(column.name)))
+    if target.class_codes is None or not is_number:
         return False
-    by_class = column.groupby(classes)
-    sizes = by_class.size()
-    return bool((column == by_class.rank(method="first")).all() and not sizes.duplicated().any())
+    by_class = column.groupby(target.class_codes)
+    return bool((column == by_class.rank(method="first")).all() and by_class.size().is_unique)
+
+
+def _singles(column: pd.Series, profiles: Profiles, target: Target) -> Iterator[Identifier]:
+    """The column if its values repeat, and each kind of stem that does."""
+    name, fractions = str(column.name), _has_decimals(column)
+    of_subjects = bool(SUBJECT_NAME.fullmatch(words(name)))
+    is_category = bool(CATEGORY_NAME.search(words(name)))
+    named = (of_subjects if fractions else may_identify(name)) and not is_category
+    if (named or profiles.may_be_alike(column)) and column.dropna().duplicated().any():
+        key, codes = GroupKey((name,)), _codes(column)
+        if named or profiles.has_small_groups(codes):
+            suffices = enough_to_split(codes, target.class_codes)
+            likeness, measures = profiles.likeness(codes, key.columns), fractions and not named
+            yield Identifier(key, codes, likeness, suffices, named, of_subjects, measures)
+    for pattern, stems in repeating_stems(column):
+        key, codes = GroupKey((name,), pattern), _codes(stems)
+        named = not is_category and numbers_replicates(column, pattern, stems)
+        if named or profiles.has_small_groups(codes):
+            suffices = enough_to_split(codes, target.class_codes)
+            yield Identifier(key, codes, profiles.likeness(codes, key.columns), suffices, named)
+
+
+def _pairs(columns: list[pd.Series], profiles: Profiles, target: Target) -> Iterator[Identifier]:
+    """Two columns, such as a site and a number, that make rows alike only when taken together."""
+    step = 1 + len(target.rows) // ROWS_SCREENED
+    counted = [(c, c.iloc[::step].value_counts().to_numpy()) for c in columns]
+    counted = [(c, n) for c, n in counted if 1 < len(n) < 0.9 * n.sum() and not _has_decimals(c)]
+    counted.sort(key=lambda each: each[1].std() / each[1].mean())  # numbering is even
+    counted = counted[: MOST_PAIRED // 2 if len(target.rows) > LONG else MOST_PAIRED]
+    counted.sort(key=lambda each: len(each[1]))
+    for (site, _), (number, _) in combinations(counted, 2):
+        if not profiles.may_be_alike(site, number):
+            continue
+        key, parts = GroupKey((str(site.name), str(number.name))), [_codes(site), _codes(number)]
+        # In this order neighbours are of different sites, which may each have their own level.
+        codes = pd.factorize(parts[1] * len(site) + parts[0], sort=True)[0]
+        if profiles.has_small_groups(codes):
+            likeness = profiles.likeness(codes, key.columns)
+            if likeness.exceeds(profiles.likeness(part, key.columns) for part in parts):
+                suffices = enough_to_split(codes, target.class_codes)
+                yield Identifier(key, codes, likeness, suffices, may_measure=True)
 
 
 def _codes(values: pd.Series) -> np.ndarray:
     """The values numbered in their order, and then each gap on its own."""
     codes = pd.factorize(values if values.dtype.kind in "iuf" else values.astype(str), sort=True)[0]
-    gaps = values.isna().to_numpy()
+    gaps = codes < 0
     codes[gaps] = codes.max() + 1 + np.arange(gaps.sum())
-    return np.unique(codes, return_inverse=True)[1] if gaps.any() else codes
-
-
-def _many_small_groups(codes: np.ndarray) -> bool:
-    """Whether the values repeat about evenly. A count has a few common ones and many rare."""
-    sizes = np.unique(codes, return_counts=True)[1]
-    even = sizes.std() <= 1.1 * sizes.mean() and sizes.max() <= len(codes) / 5
-    return FEWEST_UNPROVEN <= len(sizes) <= 0.7 * len(codes) and bool(even)
-
-
-def _shows_subjects(likeness: Likeness, n_groups: int) -> bool:
-    """Whether the rows alone show a column to be an identifier, and no ward, town or dose."""
-    n_alike, n_features = (likeness.features >= 0.2).sum(), len(likeness.features)
-    broadly_alike = likeness.mean >= 0.15 and n_alike >= max(3, n_features / 5)
-    if not (likeness.is_evident and likeness.nominal and broadly_alike):
-        return False
-    return likeness.target >= 0.3 or (n_groups >= MANY_GROUPS and likeness.mean >= 0.5)
+    return codes
 
 
 def _best(found: list[Identifier]) -> Identifier:
     """The most convincing one, or an identifier of whole sets of it: a sample's patient."""
 
-    def conviction(each: Identifier) -> tuple[bool, bool, bool, float]:
-        evident = each.likeness.is_evident
-        return evident and each.named, evident, each.of_subjects, each.likeness.mean
+    def conviction(each: Identifier) -> tuple[float, ...]:
+        evident, is_code = each.likeness.is_evident, not each.may_measure
+        return evident and each.named, evident, each.of_subjects, is_code, each.likeness.mean
 
     best = max(found, key=conviction)
     for other in sorted(found, key=lambda each: -each.codes.max()):
         holds_best = (other.codes == other.codes[first_rows(best.codes)]).all()
         as_alike = other.likeness.is_evident and other.likeness.mean >= 0.7 * best.likeness.mean
-        identifies = other.named or other.pattern is not None
+        identifies = other.named or other.key.pattern is not None
         coarser = holds_best and other.codes.max() < best.codes.max()
         if coarser and (other.of_subjects or (identifies and as_alike)):
             best = other

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from evo.data.columns.cells import Cells
-from evo.data.columns.names import words
+from evo.data.columns.names import DATE_NAME, words
+from evo.data.columns.target import Target
 from evo.data.structure.dates import looks_like_times, readings
 from evo.errors import InputError
 
-DATE_NAME = re.compile(r"\b(date|datetime|timestamp)\b")
 _UNIT = "time|year|month|week|day|hour"
 TIME_NAME = re.compile(
     rf"(unix |elapsed )?({_UNIT}|period|epoch|ts?|stamp|unix|\w+ed at)"
@@ -58,15 +58,10 @@ class Clocks:
     """
 
     def __init__(
-        self,
-        cells: Cells,
-        rows: np.ndarray,
-        y: np.ndarray,
-        classes: np.ndarray | None,
-        groups: np.ndarray | None,
+        self, cells: Cells, X: pd.DataFrame, target: Target, groups: np.ndarray | None
     ) -> None:
-        self._cells, self._rows, self._y, self._classes = cells, rows, y, classes
-        self._groups = groups
+        self._cells, self._X, self._target, self._groups = cells, X, target, groups
+        self._rows = target.rows
 
     def named(self, name: str) -> Clock:
         """The column that ``--time`` names."""
@@ -74,20 +69,23 @@ class Clocks:
             return max(clocks, key=_rank)
         raise InputError(f"--time: the column '{name}' holds neither dates nor numbers")
 
-    def best(self, names: list[str], X: pd.DataFrame, in_any_case: bool) -> Clock | None:
+    def best(self, names: list[str], dates: set[str], in_any_case: bool) -> Clock | None:
         """Of the columns that tell the time, the one along which the target is most alike.
 
-        Unless it is wanted `in_any_case`, one that does not matter may be overlooked.
+        `dates` are those that look like times. Unless it is wanted `in_any_case`, one that does
+        not matter may be overlooked.
         """
         clocks = [*self._calendar(names)]
         for name in names:
             if BIRTH.search(words(name)):
                 continue
-            if looks_like_times(self._cells.table.frame[name]):
+            if name in dates:
                 if in_any_case or self._may_matter(name):
                     clocks += [self._clock([name], times) for times in self._readings(name)]
             elif may_tell_time(name) or TIME_WORD.search(words(name)):
-                kept = [times for times in self._readings(name) if _keeps_time(name, times, X)]
+                kept = [
+                    times for times in self._readings(name) if _keeps_time(name, times, self._X)
+                ]
                 clocks += [self._clock([name], times) for times in kept]
         complete = [clock for clock in clocks if (clock.times >= 0).mean() >= 0.8]
         return max((clock for clock in complete if clock.times.max() > 0), key=_rank, default=None)
@@ -129,10 +127,7 @@ class Clocks:
     def _clock(self, columns: list[str], values: np.ndarray) -> Clock:
         times = pd.factorize(values, sort=True)[0]
         order = _in_order(times)
-        if self._classes is None:
-            target = pd.Series(self._y[order]).rank().to_numpy()[:, None]
-        else:
-            target = pd.get_dummies(self._classes[order]).to_numpy(float)
+        target = self._target.columns(order)
         groups = order if self._groups is None else self._groups[order]
         results = [_serial(target, pd.factorize(groups)[0], lags) for lags in REACHES]
         return Clock(columns, times, *max(results, key=lambda result: result[1]))
@@ -141,7 +136,7 @@ class Clocks:
 def may_tell_time(name: str) -> bool:
     """Whether a column's name alone makes it worth a look."""
     name = words(name)
-    return bool(DATE_NAME.search(name) or TIME_NAME.fullmatch(name)) or name in CALENDAR
+    return bool(DATE_NAME.fullmatch(name) or TIME_NAME.fullmatch(name)) or name in CALENDAR
 
 
 def times_like(columns: pd.DataFrame, ranks: np.ndarray) -> np.ndarray | None:
@@ -204,7 +199,7 @@ def _keeps_time(name: str, values: np.ndarray, X: pd.DataFrame) -> bool:
     distinct = np.unique(values[~np.isnan(values)])
     if len(distinct) < 2:
         return False
-    if DATE_NAME.search(words(name)) or distinct[0] > YEAR_2000:
+    if DATE_NAME.fullmatch(words(name)) or distinct[0] > YEAR_2000:
         return True
     steps = np.diff(distinct)
     if len(steps) < 20:
