@@ -53,7 +53,7 @@ class Cells:
         self._check_readable(names)
         declared = self.table.categorical | self.table.literal
         plain = [name for name in names if name in self.stored_as_numbers and name not in declared]
-        frame = self._finish(self.table.frame[plain].astype(float).reset_index(drop=True))
+        frame = self._finish(self.table.frame[plain].reset_index(drop=True))
         if len(frame) < LONG:
             frame = frame.copy()  # joins the columns into a block, which pandas handles faster
         if len(plain) == len(names):
@@ -79,7 +79,7 @@ class Cells:
         """The column as numbers, or None if it is text. A few words among numbers are an error."""
         self._check_readable([name])
         if name in self.stored_as_numbers:
-            values = self.table.frame[name].to_numpy(float)
+            values = self.table.frame[name].to_numpy()
         elif (parsed := self._parse(name, required)) is not None:
             values = parsed[self.distinct(name)[0]]
         else:
@@ -167,19 +167,19 @@ class Cells:
         return values
 
     def _finish(self, numbers: pd.DataFrame) -> pd.DataFrame:
-        """The numbers, with NaN for the missing-value codes."""
+        """The numbers as floats, with NaN for the missing-value codes."""
         if self.decimal is None and self.table.separator:
             self._check_points(numbers)
-        infinite = np.isinf(numbers).to_numpy(bool)
-        if infinite.any():
-            self.table.notes.append(f"Infinite values count as missing: {infinite.sum():,}.")
-            numbers = numbers.mask(infinite)
+        n_infinite = np.count_nonzero(np.isinf(numbers).to_numpy(bool))
+        numbers = numbers.astype(float)
+        if n_infinite:
+            self.table.notes.append(f"Infinite values count as missing: {n_infinite:,}.")
+            numbers = numbers.mask(np.isinf(numbers))
         return numbers.mask(numbers.isin(self._na_numbers)) if self._na_numbers else numbers
 
     def _check_points(self, numbers: pd.DataFrame) -> None:
         """Where nothing proves a decimal point, 1.954 beside 916 may well be 1954."""
-        stored = self.table.frame.dtypes[numbers.columns]
-        numbers = numbers.loc[:, [dtype.kind not in "iu" for dtype in stored]]
+        numbers = numbers.select_dtypes("floating")
         size = np.abs(numbers.to_numpy(float))
         hundreds = (size >= 100) & (size == np.floor(size))
         suspect = ~(size >= 1000).any(axis=0) & (self.doubt_points | hundreds.any(axis=0))

@@ -5,7 +5,7 @@ import pandas as pd
 
 from evo.data.table import text_columns
 
-ROWS_SAMPLED = 5000
+ROWS_SAMPLED = 2000
 # The share of the target's variation that a near copy leaves unexplained, at most.
 TOLERANCE = 0.05
 

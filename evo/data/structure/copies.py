@@ -68,7 +68,8 @@ def row_codes(X: pd.DataFrame) -> np.ndarray:
     sums = np.zeros(len(X))
     for n in range(0, numbers.shape[1], max(1, numbers.shape[1] // 16)):
         sums += np.fmax(numbers.iloc[:, n].to_numpy(float), GAP_VALUE) / (np.e + n * n)
-    rows = np.flatnonzero(pd.Series(sums).duplicated(keep=False))
+    ordered = np.sort(sums)
+    rows = np.flatnonzero(pd.Series(sums).isin(ordered[1:][ordered[1:] == ordered[:-1]]))
     text = X.select_dtypes(exclude="number").iloc[rows].to_numpy(object).T
     words = pd.factorize(text.ravel())[0].reshape(text.shape).T
     full = np.hstack([numbers.iloc[rows].to_numpy(float), words])

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,9 @@ from evo.data.columns.target import Target
 from evo.data.structure.copies import originals
 
 MOST_ROWS, MOST_GROUPS, MOST_FEATURES = 4000, 400, 60  # that are looked at
-GLIMPSES = 1000, 15_000  # rows; the second where the first has few pairs with one value
-PAIRS_GLIMPSED = 400
-CERTAIN = 5.0  # standard errors
-LEAST_SHARE = 0.05
+GLIMPSES = 1000, 4000, 15_000  # rows, until they have enough pairs with one value
+PAIRS_GLIMPSED = 300
+CERTAIN, LIKELY = 5.0, 3.0  # standard errors
 FEWEST_SUBJECTS, MANY_SUBJECTS = 8, 20
 
 
@@ -34,12 +33,12 @@ class Likeness:
 
     @property
     def is_evident(self) -> bool:
-        return self.exceeds([])
+        return self.certainty >= CERTAIN and self.mean >= 0.05
 
     def exceeds(self, others: Iterable[Likeness]) -> bool:
-        """Whether the rows are evidently more alike than the others together account for."""
+        """Whether the rows are likely more alike than the others together account for."""
         own = self.mean - sum(max(each.mean, 0) for each in others)
-        return own >= LEAST_SHARE and self.certainty * own / self.mean >= CERTAIN
+        return own >= 0.05 and self.certainty * own / self.mean >= LIKELY
 
     def shows_subjects(self, n_groups: int) -> bool:
         """Whether the rows alone show groups to be subjects, and no wards, towns or doses."""
@@ -57,20 +56,26 @@ class Profiles:
         numeric = np.flatnonzero([dtype.kind == "f" for dtype in X.dtypes])
         self._X = X.iloc[:, numeric[:: -(-len(numeric) // MOST_FEATURES) or 1]]
         self._target, self._originals = target, originals(exact)
-        self._glimpse = cache(self._some_rows)
+        n_glimpsed = min(len(X), GLIMPSES[-1])
+        self._glimpsed = np.random.default_rng(0).choice(len(X), n_glimpsed, replace=False)
+        self._glimpse = np.zeros(0)  # the features of as many of those rows as have been needed
 
     def may_be_alike(self, *columns: pd.Series) -> bool:
         """A quick look at pairs of rows with the same values, which spares most a closer one."""
         for n_rows in GLIMPSES:
-            rows, features = self._glimpse(n_rows)
+            rows = self._glimpsed[:n_rows]
             codes = [pd.factorize(column.array.take(rows))[0] + 1 for column in columns]
             values = np.ravel_multi_index(codes, [n_rows + 1] * len(columns))
             order = np.argsort(values)
             pairs = np.flatnonzero(np.diff(values[order]) == 0)
-            if len(pairs) >= PAIRS_GLIMPSED:
+            if len(pairs) >= PAIRS_GLIMPSED or n_rows >= len(self._X):
                 break
+        if not len(pairs):
+            return False
+        if len(self._glimpse) < len(rows):
+            self._glimpse = self._features(rows)
         pairs = pairs[:: max(1, len(pairs) // PAIRS_GLIMPSED)]
-        left, right = features[order[pairs]], features[order[pairs + 1]]
+        left, right = self._glimpse[order[pairs]], self._glimpse[order[pairs + 1]]
         excess = (2 * left * right - 0.08 * (left**2 + right**2)).sum(axis=0)
         return bool(excess[self._besides([column.name for column in columns])].sum() > 0)
 
@@ -107,11 +112,6 @@ class Profiles:
 
     def _besides(self, names: Collection[object]) -> list[bool]:
         return [name not in names for name in self._X.columns.tolist()]
-
-    def _some_rows(self, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
-        n_all = len(self._X)
-        rows = np.sort(np.random.default_rng(0).choice(n_all, min(n_rows, n_all), replace=False))
-        return rows, self._features(rows)
 
     def _features(self, rows: np.ndarray) -> np.ndarray:
         """The features centred and on one scale, with outliers drawn in and gaps in the middle."""

@@ -73,9 +73,13 @@ def _patches(X: pd.DataFrame) -> np.ndarray:
 
     Every hundredth row is there too, for the many copies of a few rows that the cells may miss.
     """
-    corners = np.floor(sketch(X.iloc[:, :: -(-X.shape[1] // 4)])).astype(np.int64)
-    cells = corners @ np.array([1, 3, 5, 7])[: corners.shape[1]] % 11
-    return np.flatnonzero((cells == cells[0]) | (np.arange(len(X)) % 100 == 0))
+    numbers = X.select_dtypes("number")
+    X = numbers if numbers.shape[1] >= 4 else X  # text is slower to place
+    corners = np.floor(sketch(X.iloc[:, :: -(-X.shape[1] // 4)]))
+    cells = (corners @ np.array([1, 3, 5, 7], np.float32)[: corners.shape[1]]).astype(int) % 11
+    chosen = cells == cells[0]
+    chosen[::100] = True
+    return np.flatnonzero(chosen)
 
 
 def _standardised(X: pd.DataFrame, rng: np.random.Generator) -> np.ndarray:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from evo.data.columns.cells import LONG
 from evo.data.structure.groups import stems
 
 FEWEST_CODES = 16
@@ -29,8 +30,13 @@ def repeating_stems(column: pd.Series) -> Iterator[tuple[str, pd.Series]]:
             yield WHOLE_PART, np.floor(column)
         return
     # In sorted order, a subject's rows are neighbours, so a part of a long column tells enough.
-    texts = column.astype(str)
-    screened = texts.dropna().drop_duplicates().sort_values()[:CODES_SCREENED].to_numpy(object)
+    texts = first = column.astype(str)
+    if len(texts) > LONG:
+        sample = texts[:: len(texts) // CODES_SCREENED].dropna().drop_duplicates().sort_values()
+        if len(sample) < FEWEST_CODES:
+            return
+        first = texts[texts <= sample.iloc[FEWEST_CODES - 1]]
+    screened = first.dropna().drop_duplicates().sort_values()[:CODES_SCREENED].to_numpy(object)
     for pattern in PATTERNS if len(screened) >= FEWEST_CODES else ():
         found = pd.Series(stems(screened, pattern))
         if found.notna().mean() > 0.9 and 1 < found.nunique() <= 0.75 * len(screened):

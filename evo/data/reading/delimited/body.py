@@ -35,7 +35,7 @@ def read_body(text: Text, start: int, width: int, **parsing: Any) -> pd.DataFram
                 sep=text.separator,
                 quotechar=text.quote,
                 escapechar=text.escape,
-                skipinitialspace=True,
+                skipinitialspace=text.data.find(b" ", stream.tell()) >= 0,  # which is slower
                 header=None,
                 names=range(width),
                 keep_default_na=False,
