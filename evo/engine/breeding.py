@@ -1,6 +1,6 @@
 """Make new candidates with a strategy's operators."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -74,8 +74,8 @@ class Breeder:
         """Cross and mutate part by part, so that a stock operator fits a joint genome too."""
         strategy = self.strategy
         parents = [self.space.parts(p) for p in strategy.select(population, count + count % 2)]
-        masks = self._cross([BitString(mask) for mask, _ in parents])
-        settings = self._cross([Configuration(alleles) for _, alleles in parents])
+        masks = self._cross([mask for mask, _ in parents], BitString)
+        settings = self._cross([alleles for _, alleles in parents], Configuration)
         if self.space.masks:
             masks = [strategy.mutate(mask)[0] for mask in masks]
         if self.space.params.genes:
@@ -83,7 +83,10 @@ class Breeder:
             settings = [mutate(alleles)[0] for alleles in settings]
         return list(zip(masks, settings, strict=True))
 
-    def _cross(self, parts: list[Genes]) -> list[Genes]:
+    def _cross(self, parents: list[Genes], copy: Callable[[Genes], Genes]) -> list[Genes]:
+        if not any(map(len, parents)):  # the space lacks this part
+            return parents
+        parts = [copy(each) for each in parents]
         for second in range(1, len(parts), 2):
             if len(parts[second]) > 1:  # one gene has no point to cut at
                 pair = slice(second - 1, second + 1)

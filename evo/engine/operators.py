@@ -1,5 +1,6 @@
 """Selection and variation that draw from a private generator."""
 
+from bisect import bisect_left
 from collections.abc import MutableSequence, Sequence
 from itertools import compress
 
@@ -67,14 +68,15 @@ def flip_balanced(
     ``cumulative`` is the running total of each bit's chance to be switched on, ending at 1.
     ``rate`` is the share of the chosen bits that is switched off.
     """
-    chosen = mask.bits.nonzero()[0]
+    # Memory views give plain numbers, several times sooner than an array does.
+    chosen, totals = mask.bits.nonzero()[0].data, cumulative.data
     expected = max(rate * len(chosen), 0.7)
     n_off, n_on = rng.poisson(expected), rng.poisson(expected)
     draws = rng.random(n_off + n_on).tolist()
-    for draw in draws[:n_off] if len(chosen) else ():
+    for draw in draws[:n_off] if chosen else ():
         mask[chosen[int(draw * len(chosen))]] = 0
     for draw in draws[n_off:]:
-        mask[cumulative.searchsorted(draw)] = 1
+        mask[bisect_left(totals, draw)] = 1
     return (mask,)
 
 

@@ -43,23 +43,24 @@ class Heat(NamedTuple):
 
         With ``score``, run the folds that are missing as it comes to them, while there is time.
         """
-        total, floors = 0.0, self.floors
-        for count, fold in enumerate(self.folds):
+        candidate, folds, done, floors, deadline, smooth = self
+        total = 0.0
+        for count, fold in enumerate(folds):
             if 0 < count <= len(floors) and total < floors[count - 1]:
                 return Status.RACED_OUT, count
-            if (result := self.done.get(fold)) is None:
-                if score is None or time.time() > self.deadline:
+            if (result := done.get(fold)) is None:
+                if score is None or time.time() > deadline:
                     return Status.UNFINISHED, count
-                result = self.done[fold] = score(self.candidate, fold)
+                result = done[fold] = score(candidate, fold)
             if result.error:
                 return Status.FAILED, count + 1
-            total += result.fitness if self.smooth else result.score
-        return Status.COMPLETE, len(self.folds)
+            total += result.fitness if smooth else result.score
+        return Status.COMPLETE, len(folds)
 
 
 def run_heat(score: ScoreFold, heat: Heat) -> Results:
     """Run folds until the heat is settled or time is up, and return all its results."""
-    own = heat._replace(done=dict(heat.done))
+    own = heat._replace(done=heat.done.copy())
     own.advance(score)
     return own.done
 

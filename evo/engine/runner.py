@@ -47,7 +47,9 @@ class Runner:
 
     def run(self, heats: Sequence[Heat]) -> None:
         """Settle the heats, as far as time allows."""
-        pending = [heat for heat in heats if heat.advance()[0] is Status.UNFINISHED]
+        pending = [
+            heat for heat in heats if not heat.done or heat.advance()[0] is Status.UNFINISHED
+        ]
         if pending:
             for heat, results in zip(pending, self._map(self._evaluate, pending), strict=True):
                 n_known = len(heat.done)

@@ -93,10 +93,10 @@ class Objective:
             started = time.perf_counter()
             predictions = self.predict(candidate, rows := self.folds[fold], plain)
             fitted = time.perf_counter()
-            others = [each(predictions, rows)[0] for each in self.others]
+            others = tuple([each(predictions, rows)[0] for each in self.others])
             score, fitness = self.scoring(predictions, rows)
-        times = fitted - started, time.perf_counter() - fitted
-        return FoldResult(score, fitness, *times, "", tuple(others))
+        score_time = time.perf_counter() - fitted
+        return FoldResult(score, fitness, fitted - started, score_time, "", others)
 
     def predict(self, candidate: Candidate, fold: Fold, plain: bool = False) -> Predictions:
         """Fit a candidate on a fold's training rows."""
@@ -104,16 +104,15 @@ class Objective:
         if last is None or last.candidate is not candidate:  # its folds mostly come in a row
             last = self._last = self._decode(candidate)
         tables = None if plain else last.tables
-        has_two_classes = fold.data.classes is None or len(fold.present) > 1
-        if tables and self._compiled and last.settings is not None and has_two_classes:
-            table = tables.get(fold, last.columns, self._compiled.finish(last.settings))
-            try:
-                if table is not None:
-                    return self._compiled.predict(table, fold, last.settings)
-            except Unsupported:
-                pass
-        if tables and (table := tables.get(fold, last.columns)) is not None:
-            return self._model.predict_table(table, fold, last.own_params)
+        if tables and (columns := tables.get(fold, last.columns)) is not None:
+            has_two_classes = fold.data.classes is None or len(fold.present) > 1
+            if self._compiled and last.settings is not None and has_two_classes:
+                try:
+                    return self._compiled.predict(columns, fold, last.settings)
+                except Unsupported:
+                    pass
+            if not tables.is_sparse:  # a model may treat dense rows otherwise
+                return self._model.predict_table(columns.values(), fold, last.own_params)
         return self._whole.predict(fold, last.columns, last.params)
 
     def _decode(self, candidate: Candidate) -> Decoded:

@@ -7,15 +7,21 @@ from weakref import WeakKeyDictionary
 from evo.objective.data import Fold
 
 
-def per_fold[T](function: Callable[[Fold], T]) -> Callable[[Fold], T]:
-    """Keep a function's result for as long as its fold lives. It must not refer to the fold."""
-    results: WeakKeyDictionary[Fold, T] = WeakKeyDictionary()
+def per_fold[T, *Settings](
+    function: Callable[[Fold, *Settings], T],
+) -> Callable[[Fold, *Settings], T]:
+    """Keep a function's results for as long as their fold lives. They must not refer to the fold.
+
+    Further arguments are told apart by their ``repr``, as one may be a dict.
+    """
+    results: WeakKeyDictionary[Fold, dict[str, T]] = WeakKeyDictionary()
 
     @wraps(function)
-    def remembered(fold: Fold) -> T:
+    def remembered(fold: Fold, *settings: *Settings) -> T:
+        key = repr(settings)
         try:
-            return results[fold]
+            return results[fold][key]
         except KeyError:
-            return results.setdefault(fold, function(fold))
+            return results.setdefault(fold, {}).setdefault(key, function(fold, *settings))
 
     return remembered

@@ -12,7 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
 from evo.objective.data import Fold
-from evo.objective.kernels.leads import compare
+from evo.objective.kernels.leads import compare, mark_positive
 
 Values = NDArray[Any]
 
@@ -88,9 +88,11 @@ class Computed:
 def from_decision(fold: Fold, values: Values) -> Computed:
     """Give the predictions of a classifier that picks the highest decision value."""
     if values.ndim == 1:
-        return Computed(fold, (values > 0).astype(np.intp), lambda: values, lead=values)
-    winners, leads = _compared(values)
-    return Computed(fold, winners, lambda: values, lead=leads)
+        winners, leads = np.empty(len(values), np.intp), np.ascontiguousarray(values, float)
+        mark_positive(leads, winners)
+    else:
+        winners, leads = _compared(values)
+    return Computed(fold, winners, lambda: values, None, leads)
 
 
 def from_logits(fold: Fold, logits: Values) -> Computed:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from scipy import sparse
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
@@ -44,7 +45,11 @@ def shared_tables(estimator: BaseEstimator, params: ParamSpace, first: Fold, see
         raise NoShortcut(f"{type(estimator).__name__} is not a plain Pipeline")
     if get_tags(estimator).input_tags.pairwise:
         raise NoShortcut("X is a precomputed kernel")
-    if not (steps_before_model(estimator) or type(model).__module__.startswith(ARRAY_MODELS)):
+    is_sparse = sparse.issparse(first.data.X)
+    if is_sparse and not get_tags(model).input_tags.sparse:
+        raise NoShortcut(f"{type(model).__name__} needs dense data")
+    takes_arrays = steps_before_model(estimator) or type(model).__module__.startswith(ARRAY_MODELS)
+    if is_sparse or not takes_arrays:
         _evaluator_of(model)  # without one, there is nothing to gain
     tables = Variants(estimator, params, first.data.X, seed)
     if why := tables.obstacle(first):

@@ -4,11 +4,9 @@ A step that treats each column on its own gives the same values whichever column
 it is fitted on all the columns of a fold's training rows, and candidates pick from the result.
 """
 
-from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from sklearn import get_config, preprocessing
 from sklearn.base import BaseEstimator, clone
@@ -17,9 +15,11 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from evo.objective.adapters import InputScaler
-from evo.objective.data import Fold, Indices, plain_frame, take
+from evo.objective.data import Fold, Indices, Table, plain_frame, take
+from evo.objective.prepared import Columns, FoldTable, Prepared, Room, standardise
 
-SPARE_BYTES = 150e6  # prepared folds may take this much, plus twice the data
+SPARE_BYTES = 150e6  # prepared folds may take this much, plus twice the data; and finished ones too
+MOST_DENSE = 4e6  # cells of a sparse table that are made dense at once
 SCALERS = (
     preprocessing.StandardScaler,
     preprocessing.MinMaxScaler,
@@ -27,9 +27,7 @@ SCALERS = (
     preprocessing.RobustScaler,
     InputScaler,
 )
-Prepared = NDArray[np.floating[Any]]  # a fold's preprocessed columns, (n_columns, n_train + n_test)
 type Step = BaseEstimator | str | None  # of a pipeline
-Finish = Callable[[Prepared, int], Prepared]  # a last column-wise step, given the table and n_train
 
 
 def steps_before_model(estimator: BaseEstimator) -> list[Step]:
@@ -87,83 +85,110 @@ def origins_of(step: Step, n_inputs: int) -> Indices:
     return origins
 
 
+class Preprocessed(NamedTuple):
+    """What the steps make of a fold."""
+
+    table: FoldTable
+    origins: Indices | None  # the column of X behind each of the table's, unless they are the same
+
+
 class Tables:
-    """Gives a fold's preprocessed columns, shaped (n_columns, n_train + n_test)."""
+    """Gives a candidate's preprocessed columns on any fold."""
 
-    def __init__(self, steps: list[Step], X: Any) -> None:
-        self.pipeline = make_pipeline(*steps, "passthrough")
-        self.X = self._given = X
-        # scikit-learn checks a DataFrame column by column, which is slow for a wide one.
-        if hasattr(X, "iloc") and X.ndim == 2 and set(X.dtypes) == {np.dtype(float)}:
-            parts = self.pipeline.get_params().values()
-            if not any(isinstance(part, ColumnTransformer) for part in parts):
-                self.X = X.to_numpy()
-        self._prepared: dict[Fold, tuple[Prepared, Indices | None] | None] = {}
-        self._finished: dict[tuple[Fold, Finish], Prepared] = {}
-        self._room = SPARE_BYTES + 2 * 8 * np.prod(np.shape(X))
+    def __init__(self, steps: list[Step], X: Table) -> None:
+        self.steps, self.X, self.is_sparse = steps, _quickest(X, steps), sparse.issparse(X)
+        self._given = X  # which the folds hold too, so that a pickle has it once
+        is_numeric = isinstance(self.X, np.ndarray) and self.X.dtype.kind in "biuf"
+        self._standardises = is_numeric and any(map(_is_standardising, steps[-1:]))
+        self._pipeline = make_pipeline(*steps[: -1 if self._standardises else None], "passthrough")
+        self._kept: dict[Fold, Preprocessed | None] = {}
+        self._room = Room(SPARE_BYTES + 2 * 8 * (X.nnz if self.is_sparse else np.prod(np.shape(X))))
+        self._room_to_finish = Room(SPARE_BYTES)  # apart, so that it never crowds out a fold
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type, tuple[list[Step], Table]]:
         """Leave the prepared folds behind: they are larger than the data."""
-        return Tables, ([step for _, step in self.pipeline.steps[:-1]], self._given)
+        return Tables, (self.steps, self._given)
 
     def obstacle(self, first: Fold) -> str:
         """Say why the folds cannot be prepared; an empty text if they can."""
-        if sparse.issparse(self.X) or len(getattr(self.X, "shape", ())) != 2:
-            return "X is not a dense table"
+        if len(getattr(self.X, "shape", ())) != 2:
+            return "X is not a table"
         if get_config()["transform_output"] != "default":
             return "transformers are set to give DataFrames"
-        for _, step in self.pipeline.steps:
+        for step in self.steps:
             if not is_columnwise(step):
                 return f"{type(step).__name__} is not known to treat each column on its own"
-        if self.get(first, None) is None:
+        if not (self._whole(first) or self._preprocess(first, None)):
             return "the model's input is not an array of finite numbers"
         return ""
 
-    def get(
-        self, fold: Fold, columns: Indices | None, finish: Finish | None = None
-    ) -> Prepared | None:
-        """Give the table, or None where only the whole pipeline can say what happens."""
-        if fold not in self._prepared and self._room > 0:
-            found = self._prepared[fold] = self._prepare(fold, None)
-            self._room -= found[0].nbytes if found else 0
-        if not (found := self._prepared.get(fold)):
-            if not (found := self._prepare(fold, columns)):
+    def get(self, fold: Fold, chosen: Indices | None) -> Columns | None:
+        """Give these columns of X, or None where the whole pipeline has to be fitted."""
+        if self.is_sparse:
+            n_columns = self.X.shape[1] if chosen is None else len(chosen)
+            if n_columns * (len(fold.train) + len(fold.test)) > MOST_DENSE:
                 return None
-            return finish(found[0], len(fold.train)) if finish else found[0]
-        table, origins = found
-        if finish and (fold, finish) not in self._finished and self._room > 0:
-            self._finished[fold, finish] = finish(table, len(fold.train))
-            self._room -= table.nbytes
-        if finish and (fold, finish) in self._finished:
-            table, finish = self._finished[fold, finish], None
-        if columns is not None:
-            if origins is not None:
-                chosen = np.zeros(self.X.shape[1], bool)
-                chosen[columns] = True
-                columns = chosen[origins].nonzero()[0]
-            if not len(columns):
+        if not (whole := self._whole(fold)):
+            own = self._preprocess(fold, chosen)
+            return Columns(own.table) if own else None
+        if chosen is not None and whole.origins is not None:
+            is_chosen = np.zeros(self.X.shape[1], bool)
+            is_chosen[chosen] = True
+            chosen = is_chosen[whole.origins].nonzero()[0]
+            if not len(chosen):
                 return None
-            table = table.take(columns, axis=0)
-        return finish(table, len(fold.train)) if finish else table
+        return Columns(whole.table, chosen)
 
-    def _prepare(
-        self, fold: Fold, columns: Indices | None
-    ) -> tuple[Prepared, Indices | None] | None:
-        X, pipeline = take(self.X, None, columns), clone(self.pipeline)
+    def _whole(self, fold: Fold) -> Preprocessed | None:
+        """Give all of a fold's columns, if there is room to keep them."""
+        if fold not in self._kept and self._room.n_bytes > 0:
+            self._kept[fold] = whole = self._preprocess(fold, None)
+            if whole:
+                self._room.n_bytes -= whole.table.values.data.nbytes
+                whole.table.room = self._room_to_finish
+        return self._kept.get(fold)
+
+    def _preprocess(self, fold: Fold, columns: Indices | None) -> Preprocessed | None:
+        X, pipeline = take(self.X, None, columns), clone(self._pipeline)
         try:
-            parts = [pipeline.fit_transform(take(X, fold.train), take(fold.data.y, fold.train))]
-            parts.append(pipeline.transform(take(X, fold.test)))
+            train = pipeline.fit_transform(take(X, fold.train), take(fold.data.y, fold.train))
+            test = pipeline.transform(take(X, fold.test))
             origins = origins_of(pipeline, X.shape[1])
-            if len(pipeline) > 1 and not isinstance(parts[0], np.ndarray):
+            if not (self.is_sparse or len(pipeline) == 1 or isinstance(train, np.ndarray)):
                 return None
-            parts = [np.asarray(part) for part in parts]
-            if parts[0].dtype.kind not in "biuf":
-                return None
-            dtype = np.float32 if parts[0].dtype == np.float32 else np.float64
-            table = np.empty((len(origins), len(fold.train) + len(fold.test)), dtype)
-            np.concatenate([part.T for part in parts], axis=1, out=table)
+            values = _sparse_columns(train, test) if self.is_sparse else _columns(train, test)
         except ValueError, TypeError, AttributeError:  # the pipeline will name the cause
             return None
-        if not (table.size and np.isfinite(table).all()):
+        if self._standardises:
+            standardise(values, len(fold.train))
+        if not (len(origins) and np.isfinite(values.data).all()):  # dense or sparse
             return None
-        return table, None if np.array_equal(origins, np.arange(X.shape[1])) else origins
+        are_same = np.array_equal(origins, np.arange(X.shape[1]))
+        return Preprocessed(FoldTable(values, len(fold.train)), None if are_same else origins)
+
+
+def _quickest(X: Table, steps: list[Step]) -> Table:
+    """Give a frame of numbers as an array, as scikit-learn checks a frame column by column."""
+    if not (hasattr(X, "iloc") and X.ndim == 2 and set(X.dtypes) == {np.dtype(float)}):
+        return X
+    parts = make_pipeline(*steps, "passthrough").get_params().values()
+    return X if any(isinstance(part, ColumnTransformer) for part in parts) else X.to_numpy()
+
+
+def _is_standardising(step: BaseEstimator) -> bool:
+    return type(step) is preprocessing.StandardScaler and step.with_mean and step.with_std
+
+
+def _columns(train: Table, test: Table) -> Prepared:
+    train, test = np.asarray(train), np.asarray(test)
+    values = np.empty((train.shape[1], len(train) + len(test)), _float_type(train))
+    return np.concatenate([train.T, test.T], axis=1, out=values)  # text raises a TypeError
+
+
+def _sparse_columns(train: Table, test: Table) -> Prepared | sparse.csr_array:
+    values = sparse.csr_array(sparse.vstack([train, test]).T, dtype=_float_type(train))
+    return values if np.prod(values.shape) > MOST_DENSE else values.toarray()
+
+
+def _float_type(table: Table) -> type:
+    return np.float32 if table.dtype == np.float32 else np.float64

@@ -3,10 +3,9 @@
 import math
 from itertools import product
 
-from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
-from evo.objective.data import Fold
+from evo.objective.data import Fold, Table
 from evo.objective.estimators import configured, last_step
 from evo.objective.evaluators.compiled import Settings
 from evo.objective.tables import Tables, steps_before_model
@@ -18,9 +17,7 @@ MOST_VARIANTS = 4  # each keeps prepared folds of its own
 class Variants:
     """One `Tables` for each way in which a search can set the steps before its model."""
 
-    def __init__(
-        self, estimator: BaseEstimator, params: ParamSpace, X: ArrayLike, seed: int
-    ) -> None:
+    def __init__(self, estimator: BaseEstimator, params: ParamSpace, X: Table, seed: int) -> None:
         self.estimator, self.X, self.seed = estimator, X, seed
         prefix = last_step(estimator)[0]
         self._searched = {n: d for n, d in params.dimensions.items() if not n.startswith(prefix)}

@@ -50,7 +50,7 @@ class BitString(_Genes, bytearray):
     @property
     def bits(self) -> Bits:
         """A view that can be written through."""
-        return np.frombuffer(self, dtype=bool)
+        return np.frombuffer(self, bool)
 
 
 class Configuration(_Genes, list[float]):
@@ -101,7 +101,7 @@ class Space:
         """Build this space's kind of individual. A part that it lacks is ignored."""
         if self.masks is None:
             return Configuration(alleles)
-        mask = BitString(np.asarray(bits, bool).data)
+        mask = BitString(bits if isinstance(bits, BitString) else np.asarray(bits, bool).data)
         return Joint([mask, alleles]) if self.params.genes else mask
 
     def parts(self, individual: Any) -> tuple[Any, Any]:
@@ -117,10 +117,10 @@ class Space:
 
     def repair(self, bits: Any, alleles: Sequence[float], rng: Generator) -> Individual:
         """Make a valid individual of whatever sequences an operator returned."""
+        individual = self.individual(bits, self.params.repair(alleles) if self.params.genes else ())
         if self.masks:
-            bits = np.array(bits, bool)
-            self.masks.repair(bits, rng)
-        return self.individual(bits, self.params.repair(alleles))
+            self.masks.repair(self.parts(individual)[0].bits, rng)
+        return individual
 
     def candidate(self, individual: Individual) -> Candidate:
         """Give a valid individual's identity."""

@@ -37,6 +37,7 @@ class MaskSpace:
         self.max_features = min(max_features or self.n_features, self.n_features)
         self.kept = np.zeros(self.n_bits, bool)
         self.kept[bit_of[list(keep)]] = True
+        self._keeps_any = bool(self.kept.any())
         self._grouped = not np.array_equal(bit_of, np.arange(self.n_features))
         self.first_valid = self._find_valid()
 
@@ -54,7 +55,8 @@ class MaskSpace:
 
     def repair(self, bits: Bits, rng: Generator) -> None:
         """Switch random bits, in place, until the constraints hold."""
-        bits |= self.kept
+        if self._keeps_any:
+            bits |= self.kept
         size = self.size(bits)
         if size > self.max_features:
             optional = rng.permutation(np.flatnonzero(bits & ~self.kept))

@@ -33,6 +33,7 @@ class Layers(Dimension):
     width: Integer
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if not all(isinstance(part, Integer) and part.low > 0 for part in (self.depth, self.width)):
             raise InputError(f"{self}: depth and width must be Integer ranges above 0.")
 

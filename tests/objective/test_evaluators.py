@@ -23,7 +23,13 @@ from sklearn.ensemble import (
 )
 from sklearn.impute import SimpleImputer
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeClassifier
+from sklearn.linear_model import (
+    LinearRegression,
+    LogisticRegression,
+    Ridge,
+    RidgeClassifier,
+    SGDClassifier,
+)
 from sklearn.metrics import brier_score_loss
 from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
@@ -246,6 +252,50 @@ def test_small_memory_limits_change_nothing(monkeypatch, model, spare_bytes):
     assert [tight.score(candidate, fold).fitness for fold in range(3)] == pytest.approx(expected)
 
 
+def test_a_wide_ridge_score_is_the_same_whether_or_not_its_table_is_kept(monkeypatch):
+    estimator = make_pipeline(StandardScaler(), RidgeClassifier(class_weight="balanced"))
+    X, y = problem(estimator, n_features=400)
+    candidate = Candidate.of(range(3, 400, 2))
+    expected = objective(estimator, X, y).score(candidate, 1).fitness
+    monkeypatch.setattr(tables, "SPARE_BYTES", -1e9)
+    assert objective(estimator, X, y).score(candidate, 1).fitness == expected
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_columns_are_standardised_as_by_scikit_learn(dtype):
+    for X, y in awkward(*problem(SVC())).values():
+        X = X.astype(dtype)
+        fold = objective(SVC(), X, y).folds[0]
+        ours = tables.Tables([StandardScaler()], X).get(fold, None).values()
+        scaler = StandardScaler().fit(X[fold.train].astype(float))
+        expected = scaler.transform(X[np.append(fold.train, fold.test)].astype(float))
+        assert ours.dtype == dtype
+        assert pytest.approx(expected, abs=1e-8 if dtype is np.float64 else 1e-5) == ours.T
+
+
+@pytest.mark.parametrize("most_dense", [1e6, 1500])  # all of the table, or ten of its columns
+@pytest.mark.parametrize(
+    "model",
+    [SVC(), RidgeClassifier(), AutoClassifier(squash=True), AutoClassifier("linear", squash=True)],
+    ids=repr,
+)
+def test_sparse_columns_run_compiled_while_they_are_few(monkeypatch, model, most_dense):
+    monkeypatch.setattr(tables, "MOST_DENSE", most_dense)
+    X, y = problem(model, 2)
+    estimator = make_pipeline(StandardScaler(with_mean=False), model)
+    target = objective(estimator, sparse.csc_array(np.where(X > 0.5, X, 0)), y)
+    for candidate, number, fitted, test in trials(target, estimator, 3):
+        ours = target.predict(candidate, target.folds[number])
+        assert isinstance(ours, Computed) == (150 * candidate.n_features <= most_dense)
+        expected = fitted.decision_function(test)
+        assert ours.response("decision_function") == pytest.approx(expected, abs=1e-2)
+
+
+def test_a_model_that_refuses_sparse_data_still_does():
+    X, y = problem(model := PLSRegression())
+    assert "parse" in objective(model, sparse.csr_array(X), y)(Candidate.of(range(5)), 0).error
+
+
 def test_text_and_gaps_run_compiled():
     X, y = problem(SVC(), n_features=10)
     X = pd.DataFrame(np.where(X > 1.5, np.nan, X)).add_prefix("x")
@@ -269,7 +319,8 @@ class OwnSVC(SVC):
         (SVC(max_iter=5), None, "max_iter"),
         (SVC(break_ties=True), None, "break_ties"),
         (OwnSVC(), None, "OwnSVC"),
-        (SVC(), sparse.csr_matrix, "dense"),
+        (SVC(kernel="poly"), sparse.csr_matrix, "kernel"),
+        (SGDClassifier(random_state=0), sparse.csr_matrix, "SGDClassifier"),
         (make_pipeline(Normalizer(), SVC()), None, "Normalizer"),
         (make_pipeline(PCA(2), SVC()), None, "PCA"),
         (KNeighborsClassifier(p=1), None, "p=1"),
@@ -348,6 +399,13 @@ def test_regressors_on_awkward_data(model):
                     for plain in (False, True)
                 )
             assert ours == pytest.approx(theirs, abs=3e-3 * target_values.std() + 1e-5)
+
+
+def test_pls_takes_no_more_components_than_there_are_distinct_columns():
+    X, y = problem(PLSRegression(), n_features=3)
+    repeated = StandardScaler().fit_transform(X.repeat(4, axis=1))
+    predicted = CappedPLS(6).fit(repeated[:100], y[:100]).predict(repeated[100:])
+    assert predicted == pytest.approx(LinearRegression().fit(X[:100], y[:100]).predict(X[100:]))
 
 
 def test_a_logistic_regression_that_does_not_converge_is_scikit_learns():

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import skops.io
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.datasets import load_diabetes, load_wine
 from sklearn.linear_model import Ridge
@@ -105,3 +106,10 @@ def test_classifiers_without_probabilities_serve_a_scoring_that_ranks(cv):
 def test_a_committee_that_cannot_be_made_is_refused(settings, target, cause):
     with pytest.raises(InputError, match=cause):
         GeneticSearchCV(**settings).fit(X, target)
+
+
+def test_a_committee_of_networks_takes_sparse_data():
+    table = sparse.csr_array(StandardScaler().fit_transform(X).clip(min=0))
+    model = MLPClassifier(8, solver="lbfgs", max_iter=20)
+    search = GeneticSearchCV(model, {"alpha": [0.1, 1]}, n_members=2, racing=False, **QUICK)
+    assert search.fit(table, y).score(table, y) > 0.9

@@ -72,3 +72,8 @@ def test_genes_without_effect_are_no_part_of_the_identity():
     for solver, n_distinct in [("lbfgs", 1), ("adam", 5)]:
         draws = [params.encode({**own, "net__solver": solver}, rng) for _ in range(5)]
         assert len(set(map(params.canonical, draws))) == n_distinct
+
+
+def test_one_value_is_a_condition_of_layers_too():
+    layers = Layers(Integer(1, 2), Integer(1, 3), only_if={"kind": "wide net"})
+    assert ParamSpace({"sizes": layers}).unused({"kind": "net"}) == ["sizes"]

@@ -13,6 +13,8 @@ from sklearn.svm import SVR
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+LEAST_COMPONENT = 1e-8  # the size of its scores, relative to the first one's
+
 
 class Adapter:
     """Takes the settings of the class ``plain``, and predicts with ``model_``."""
@@ -38,6 +40,10 @@ class CappedPLS(Adapter, RegressorMixin, BaseEstimator):
         """Fit ``model_``, with no more components than X has room for."""
         room = min(int(np.count_nonzero(np.ptp(np.asarray(X), axis=0))), np.shape(X)[0] - 1)
         self.model_ = PLSRegression(max(min(self.n_components, room), 1)).fit(X, y)
+        # If columns repeat, the last components are rounding noise, with huge coefficients.
+        sizes = np.linalg.norm(self.model_.x_scores_, axis=0)
+        if (is_noise := sizes < LEAST_COMPONENT * sizes[0]).any():
+            self.model_ = PLSRegression(int(is_noise.argmax())).fit(X, y)
         return self
 
 

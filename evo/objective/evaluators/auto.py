@@ -20,7 +20,7 @@ from evo.objective.evaluators.scaled_target import OnScaledTarget
 from evo.objective.evaluators.svm import CompiledSVC
 from evo.objective.evaluators.weights import is_class_weight
 from evo.objective.predictions import Computed
-from evo.objective.tables import Finish, Prepared
+from evo.objective.prepared import Columns, Prepared, standardise
 
 _LINEAR, _SVC = CompiledLinear(), CompiledSVC(any_bias=True)
 _KERNEL_RIDGE = OnScaledTarget(CompiledKernelRidge())
@@ -39,29 +39,24 @@ class CompiledAuto(Compiled):
         **dict.fromkeys(["shrinkage", "C", "width"], rule.positive),
     }
 
-    def finish(self, settings: Settings) -> Finish | None:
-        return _squashed if settings["squash"] else None
-
-    def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
+    def predict(self, columns: Columns, fold: Fold, settings: Settings) -> Computed:
         n_train, is_quantity = len(fold.train), fold.data.classes is None
+        if settings["squash"]:
+            columns = columns.after(_squashed)
         weights = {"class_weight": settings["class_weight"]}
         if settings["family"] == LINEAR:
             total_weight = n_train if fold.train_weights is None else fold.train_weights.sum()
             ridge = {"alpha": settings["shrinkage"] * total_weight, "fit_intercept": True}
-            return _LINEAR.predict(table, fold, ridge | weights)
+            return _LINEAR.predict(columns, fold, ridge | weights)
         if n_train > (AutoRegressor if is_quantity else AutoClassifier).most_kernel_rows:
             raise Unsupported
-        machine = kernel_settings(settings, len(table)) | {"kernel": settings["kernel"]}
+        machine = kernel_settings(settings, len(columns)) | {"kernel": settings["kernel"]}
         if is_quantity:
-            return _KERNEL_RIDGE.predict(table, fold, machine | {"alpha": 1 / settings["C"]})
+            return _KERNEL_RIDGE.predict(columns, fold, machine | {"alpha": 1 / settings["C"]})
         if settings["kernel"] != "rbf":
             raise Unsupported
-        return _SVC.predict(table, fold, machine | weights | {"tol": 1e-3})
+        return _SVC.predict(columns, fold, machine | weights | {"tol": 1e-3})
 
 
 def _squashed(table: Prepared, n_train: int) -> Prepared:
-    table = np.arcsinh(table)
-    deviations = table[:, :n_train] - table[:, :n_train].mean(axis=1, keepdims=True)
-    scales = np.sqrt(np.einsum("ft,ft->f", deviations, deviations) / n_train)
-    table /= np.where(scales > 1e-12, scales, 1)[:, None]
-    return table
+    return standardise(np.arcsinh(table), n_train)  # no model here minds the shift

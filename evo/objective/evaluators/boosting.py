@@ -10,7 +10,7 @@ from evo.objective.evaluators import compiled as rule
 from evo.objective.evaluators.compiled import Compiled, Rules, Settings, Unsupported
 from evo.objective.kernels.boosting import GRADIENT, HESSIAN, N_BINS, add_tree
 from evo.objective.predictions import Computed, Values, from_logits, probabilities_of
-from evo.objective.tables import Finish, Prepared
+from evo.objective.prepared import Columns, Prepared
 
 MOST_ROWS = 10_000  # beyond these scikit-learn stops early, and is about as fast
 
@@ -31,13 +31,11 @@ class CompiledBoosting(Compiled):
         "random_state": rule.seed,
     }
 
-    def finish(self, settings: Settings) -> Finish:
-        return _binned
-
-    def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
+    def predict(self, columns: Columns, fold: Fold, settings: Settings) -> Computed:
         n, is_quantity = len(fold.train), fold.data.classes is None
         if n > MOST_ROWS or fold.train_weights is not None:
             raise Unsupported
+        table = columns.after(_binned).values()
         Y, first = _outputs(fold)
         raw = np.repeat(first[:, None], table.shape[1], axis=1)
         sizes = [int(min(settings[name] or n, n)) for name in ("max_leaf_nodes", "max_depth")]
@@ -68,7 +66,7 @@ def _outputs(fold: Fold) -> tuple[Values, Values]:
 def _binned(table: Prepared, n_train: int) -> Values:
     """Number each column's bins. They part at the training values' midpoints, or at quantiles."""
     bins = np.zeros(table.shape, np.uint8)
-    for numbers, column in zip(bins, table if n_train <= MOST_ROWS else (), strict=False):
+    for numbers, column in zip(bins, table, strict=True):
         train = column[:n_train].astype(float)
         distinct = np.unique(train)
         edges = (distinct[:-1] + distinct[1:]) / 2

@@ -9,11 +9,12 @@ from typing import Any, ClassVar
 
 from evo.objective.data import Fold
 from evo.objective.predictions import Computed
-from evo.objective.tables import Finish, Prepared
+from evo.objective.prepared import Columns
 
 Settings = dict[str, Any]
 Rule = Callable[[Any], bool]
 Rules = dict[str, Rule]
+NUMBERS = float, Real  # the abstract class is slow to check
 
 
 class Unsupported(Exception):
@@ -46,17 +47,9 @@ class Compiled(ABC):
                 return f"{name}={value!r} is not compiled"
         return ""
 
-    def finish(self, settings: Settings) -> Finish | None:
-        """Give a column-wise step that the model begins with, for all candidates to share."""
-        return None
-
     @abstractmethod
-    def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
-        """Fit and predict, or raise `Unsupported`.
-
-        ``table`` has shape (n_features, n_train + n_test), is finite, and must not be changed.
-        It has been through `finish`.
-        """
+    def predict(self, columns: Columns, fold: Fold, settings: Settings) -> Computed:
+        """Fit and predict, or raise `Unsupported`."""
 
 
 @cache
@@ -66,17 +59,18 @@ def _defaults(model: type) -> Settings:
 
 def one_of(*values: Any) -> Rule:
     """Accept these values, with their own types."""
-    return lambda value: any(type(value) is type(each) and value == each for each in values)
+    typed = [(type(each), each) for each in values]
+    return lambda value: (type(value), value) in typed
 
 
 def positive(value: Any) -> bool:
     """Accept a finite number above 0."""
-    return isinstance(value, Real) and 0 < float(value) < math.inf
+    return isinstance(value, NUMBERS) and 0 < float(value) < math.inf
 
 
 def non_negative(value: Any) -> bool:
     """Accept a finite number from 0."""
-    return isinstance(value, Real) and 0 <= float(value) < math.inf
+    return isinstance(value, NUMBERS) and 0 <= float(value) < math.inf
 
 
 def whole(value: Any) -> bool:

@@ -11,7 +11,7 @@ from evo.objective.data import Fold
 from evo.objective.evaluators import compiled as rule
 from evo.objective.evaluators.compiled import Compiled, Rules, Settings, Unsupported
 from evo.objective.predictions import Computed, from_probabilities
-from evo.objective.tables import Prepared
+from evo.objective.prepared import Columns
 
 OF_TREES = (  # settings that a forest hands to its trees, which check them
     "criterion", "max_depth", "min_samples_split", "min_samples_leaf", "min_weight_fraction_leaf",
@@ -38,8 +38,8 @@ class LeanForest(Compiled):
     def __init__(self, forest: type[BaseEstimator], tree: type[BaseEstimator]) -> None:
         self.models, self.tree = (forest,), tree
 
-    def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
-        n, X = len(fold.train), np.ascontiguousarray(table.T, np.float32)
+    def predict(self, columns: Columns, fold: Fold, settings: Settings) -> Computed:
+        n, X = len(fold.train), np.ascontiguousarray(columns.values().T, np.float32)
         is_poisson = settings["criterion"] == "poisson"  # whose target the forest checks
         if fold.train_weights is not None or is_poisson or not np.isfinite(X).all():
             raise Unsupported

@@ -11,7 +11,7 @@ from evo.objective.data import Fold, Indices, take
 from evo.objective.estimators import configured, fit
 from evo.objective.evaluators.compiled import Settings
 from evo.objective.evaluators.fitted import Fitted
-from evo.objective.tables import Prepared
+from evo.objective.prepared import Prepared
 
 
 class General:

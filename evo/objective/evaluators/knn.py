@@ -11,7 +11,7 @@ from evo.objective.evaluators.compiled import Compiled, Rules, Settings, Unsuppo
 from evo.objective.kernels import neighbors
 from evo.objective.per_fold import per_fold
 from evo.objective.predictions import Computed, Values, from_probabilities
-from evo.objective.tables import Prepared
+from evo.objective.prepared import Columns
 
 TRAIN_BLOCK, TEST_BLOCK = 512, 192  # rows of one matrix product, which stays in the CPU's cache
 
@@ -31,11 +31,12 @@ class CompiledNeighbors(Compiled):
         "n_jobs": lambda value: value is None or isinstance(value, int),
     }
 
-    def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
+    def predict(self, columns: Columns, fold: Fold, settings: Settings) -> Computed:
         n_train, n_test, k = len(fold.train), len(fold.test), settings["n_neighbors"]
-        tree_is_faster = n_train > 1000 * 1.5 ** min(len(table), 20)
+        tree_is_faster = n_train > 1000 * 1.5 ** min(len(columns), 20)
         if k > n_train or tree_is_faster or n_train > neighbors.LOT:
             raise Unsupported
+        table = columns.values()
         shifted, norms = np.empty(table.shape), np.zeros(table.shape[1])
         if not neighbors.shift(np.asarray(table, float), shifted, norms) < 1e300:
             raise Unsupported
@@ -47,7 +48,7 @@ class CompiledNeighbors(Compiled):
             tests = shifted[:, test : test + TEST_BLOCK].T
             for train in range(0, n_train, TRAIN_BLOCK):
                 products = tests @ shifted[:, train : min(train + TRAIN_BLOCK, n_train)]
-                neighbors.keep_nearest(products, norms, lots, test, train, keys[test - n_train :])
+                neighbors.keep_nearest(products, norms, lots, owners, test, train, keys)
 
         is_quantity, by_distance = fold.data.classes is None, settings["weights"] == "distance"
         means = np.zeros((n_test, 1 if is_quantity else len(fold.present)))

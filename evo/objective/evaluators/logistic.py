@@ -9,12 +9,12 @@ from sklearn.linear_model import LogisticRegression
 from evo.objective.data import Fold
 from evo.objective.evaluators import compiled as rule
 from evo.objective.evaluators.compiled import Compiled, Rules, Settings, Unsupported
-from evo.objective.evaluators.weights import is_class_weight, row_weights
+from evo.objective.evaluators.weights import ClassWeight, is_class_weight, row_weights
 from evo.objective.kernels import logistic
 from evo.objective.kernels.compile import LANES
 from evo.objective.per_fold import per_fold
 from evo.objective.predictions import Computed, Values, from_logits
-from evo.objective.tables import Prepared
+from evo.objective.prepared import Columns, Prepared
 
 UNSET = "deprecated"  # scikit-learn's value for a setting that it spells another way now
 
@@ -37,8 +37,10 @@ class CompiledLogistic(Compiled):
         "random_state": rule.seed,
     }
 
-    def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
-        n, Y, tol = len(fold.train), _indicators(fold), float(settings["tol"])
+    def predict(self, columns: Columns, fold: Fold, settings: Settings) -> Computed:
+        n, tol = len(fold.train), float(settings["tol"])
+        Y, shares, total = _targets(fold, settings["class_weight"])
+        table = columns.values()
         if len(table) > 2 * table.shape[1]:
             tol *= (len(table) / n) ** 0.5  # the same gradient, spread over fewer weights
             table = _rotated(table, n)
@@ -46,10 +48,6 @@ class CompiledLogistic(Compiled):
         X = np.zeros((n_inputs, Y.shape[1]), np.float32)
         X[:k, :n], X[k:] = table[:, :n], 1
 
-        weights = row_weights(fold, settings["class_weight"], balance_weights=True)
-        total = n if weights is None else weights.sum()
-        shares = np.zeros(Y.shape[1], np.float32)
-        shares[:n] = (1 if weights is None else weights) / total
         penalties = np.zeros(n_inputs, np.float32)
         penalties[:k] = _penalty(settings) / total
 
@@ -72,12 +70,19 @@ def _penalty(settings: Settings) -> float:
 
 
 @per_fold
-def _indicators(fold: Fold) -> Values:
-    """Mark each class's training rows, or the second's of two. Padding makes the kernel quicker."""
+def _targets(fold: Fold, class_weight: ClassWeight) -> tuple[Values, Values, float]:
+    """Give the classes' indicators (of two, the second's), the rows' shares and their whole weight.
+
+    Padding makes the kernel quicker.
+    """
     n, n_classes = len(fold.train), len(fold.present)
     Y = np.zeros((n_classes, n + -n % LANES), np.float32)
     Y[fold.train_targets, np.arange(n)] = 1
-    return Y[1:] if n_classes == 2 else Y
+    weights = row_weights(fold, class_weight, balance_weights=True)
+    total = n if weights is None else weights.sum()
+    shares = np.zeros(Y.shape[1], np.float32)
+    shares[:n] = (1 if weights is None else weights) / total
+    return Y[1:] if n_classes == 2 else Y, shares, total
 
 
 def _rotated(table: Prepared, n: int) -> Values:

@@ -4,7 +4,7 @@ from numbers import Real
 from typing import ClassVar
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy import sparse
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.dummy import DummyRegressor
 from sklearn.neural_network import MLPClassifier, MLPRegressor
@@ -14,8 +14,8 @@ from evo.objective.data import Fold, Table, take
 from evo.objective.evaluators import compiled as rule
 from evo.objective.evaluators.compiled import Compiled, Rules, Settings, Unsupported
 from evo.objective.evaluators.network import ACTIVATIONS, Network
-from evo.objective.predictions import Computed, Values
-from evo.objective.tables import Prepared
+from evo.objective.predictions import Computed, Values, probabilities_of
+from evo.objective.prepared import Columns
 
 
 def _widths(value: object) -> bool:
@@ -44,14 +44,15 @@ class CompiledMLP(Compiled):
         **dict.fromkeys(["shuffle", "nesterovs_momentum", "early_stopping"], rule.boolean),
     }
 
-    def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
+    def predict(self, columns: Columns, fold: Fold, settings: Settings) -> Computed:
         n_classes = 0 if fold.data.classes is None else len(fold.present)
+        table = columns.values()
         network = Network(table.T, fold.train_targets, fold.train_weights, n_classes, settings)
         network.train()
         z = network.outputs(np.arange(len(fold.train), table.shape[1]))
         if not n_classes:
             return Computed(fold, z[:, 0])
-        proba = expit(z * [-1, 1]) if n_classes == 2 else softmax(z, axis=1)
+        proba = probabilities_of(z)
         return Computed(fold, proba.argmax(axis=1), proba=lambda: proba, has_loss=True)
 
 
@@ -59,6 +60,8 @@ def fit_compiled(
     model: BaseEstimator, X: Table, y: Values, weights: Values | None
 ) -> BaseEstimator:
     """Give scikit-learn's own MLP with parameters from the kernel, or raise `Unsupported`."""
+    if sparse.issparse(X):
+        raise Unsupported
     if isinstance(model, ScaledMLP):
         wrapper = on_scaled_target(DummyRegressor()).fit(X, y)
         scaled = wrapper.transformer_.transform(y[:, None]).ravel()

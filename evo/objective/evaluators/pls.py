@@ -9,7 +9,7 @@ from evo.objective.evaluators import compiled as rule
 from evo.objective.evaluators.compiled import Compiled, Rules, Settings, Unsupported
 from evo.objective.kernels import pls
 from evo.objective.predictions import Computed
-from evo.objective.tables import Prepared
+from evo.objective.prepared import Columns
 
 
 class CompiledPLS(Compiled):
@@ -27,9 +27,9 @@ class CompiledPLS(Compiled):
     def __init__(self, capped: bool) -> None:
         self.capped = capped
 
-    def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
-        predicted = np.zeros(len(fold.test))
+    def predict(self, columns: Columns, fold: Fold, settings: Settings) -> Computed:
+        table, predicted = np.asarray(columns.values(), float), np.zeros(len(fold.test))
         options = int(settings["n_components"]), settings.get("scale", True), self.capped
-        if not pls.predict(np.asarray(table, float), fold.train_targets, *options, predicted):
+        if not pls.predict(table, fold.train_targets, *options, predicted):
             raise Unsupported
         return Computed(fold, predicted)

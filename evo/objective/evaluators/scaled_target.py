@@ -8,7 +8,7 @@ from evo.objective.data import Fold
 from evo.objective.evaluators.compiled import Compiled, Settings
 from evo.objective.per_fold import per_fold
 from evo.objective.predictions import Computed
-from evo.objective.tables import Finish, Prepared
+from evo.objective.prepared import Columns
 
 
 class OnScaledTarget(Compiled):
@@ -20,12 +20,9 @@ class OnScaledTarget(Compiled):
     def obstacle(self, model: type, settings: Settings) -> str:
         return self.inner.obstacle(model, settings)
 
-    def finish(self, settings: Settings) -> Finish | None:
-        return self.inner.finish(settings)
-
-    def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
+    def predict(self, columns: Columns, fold: Fold, settings: Settings) -> Computed:
         scaled, mean, scale = _standardised(fold)
-        predicted = self.inner.predict(table, scaled, settings).predicted()
+        predicted = self.inner.predict(columns, scaled, settings).predicted()
         return Computed(fold, predicted * scale + mean)
 
 

@@ -11,12 +11,12 @@ from sklearn.svm import SVC, SVR
 from evo.objective.data import Fold, Indices
 from evo.objective.evaluators import compiled as rule
 from evo.objective.evaluators.compiled import Compiled, Rules, Settings, Unsupported
-from evo.objective.evaluators.weights import is_class_weight, row_weights
+from evo.objective.evaluators.weights import ClassWeight, is_class_weight, row_weights
 from evo.objective.kernels import gram, svm
 from evo.objective.kernels.compile import LANES
 from evo.objective.per_fold import per_fold
 from evo.objective.predictions import Computed, Values, from_decision
-from evo.objective.tables import Prepared
+from evo.objective.prepared import Columns, Prepared
 
 CACHE_BYTES = 180_000_000  # for kernel rows
 PRODUCT_FEATURES = 48  # from here on, one matrix product beats computing the rows that are needed
@@ -50,10 +50,11 @@ class CompiledSVC(Compiled):
     def __init__(self, any_bias: bool = False) -> None:
         self.any_bias = any_bias
 
-    def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
-        values, totals = _decide(table, fold, settings, settings["tol"], self.any_bias)
+    def predict(self, columns: Columns, fold: Fold, settings: Settings) -> Computed:
+        rows = _rows(fold, settings["class_weight"])
+        values, totals = _decide(columns.values(), rows, settings, settings["tol"], self.any_bias)
         if len(fold.present) == 2:
-            return from_decision(fold, -values)
+            return from_decision(fold, values)
         votes, sums, worst = totals[svm.VOTES].T, totals[svm.SUMS].T, totals[svm.WORST].T
 
         def decision() -> Values:
@@ -69,12 +70,12 @@ class CompiledSVR(Compiled):
     models = (SVR,)
     rules: ClassVar[Rules] = SHARED_RULES | {"epsilon": rule.non_negative}
 
-    def predict(self, table: Prepared, fold: Fold, settings: Settings) -> Computed:
-        rows = _rows(fold)
+    def predict(self, columns: Columns, fold: Fold, settings: Settings) -> Computed:
+        rows = _rows(fold, None)
         if not rows.largest_y < 1e12:
             raise Unsupported
         tol = max(settings["tol"], 1e-6 * rows.largest_y)  # as far as float32 resolves the target
-        return Computed(fold, _decide(table, fold, settings, tol)[0] + rows.median)
+        return Computed(fold, _decide(columns.values(), rows, settings, tol)[0] + rows.median)
 
 
 def pairwise_leads(pairs: Values, n_classes: int) -> Values:
@@ -95,32 +96,34 @@ class Rows(NamedTuple):
 
     order: Indices  # of training then test rows, which sorts the former by class
     starts: Indices  # of the classes in that order
-    ones: Values
-    y: Values  # a quantity, less its median
+    weights: Values
+    heaviest: float
+    y: Values  # ones for classes; a quantity less its median
     median: float = 0.0
     largest_y: float = 1.0
 
 
 @per_fold
-def _rows(fold: Fold) -> Rows:
-    n, targets = len(fold.train), fold.train_targets
-    order, ones = np.arange(n + len(fold.test)), np.ones(n)
+def _rows(fold: Fold, class_weight: ClassWeight) -> Rows:
+    n, targets, weights = len(fold.train), fold.train_targets, row_weights(fold, class_weight)
+    if weights is None:
+        weights = np.ones(n)
+    if n > svm.MAX_ROWS or weights.min() <= 0:
+        raise Unsupported  # libsvm drops rows without weight, and maybe their class
+    order, heaviest = np.arange(n + len(fold.test)), float(weights.max())
     if fold.data.classes is None:
         y = targets - (median := float(np.median(targets)))
-        return Rows(order, np.array([0, n]), ones, y, median, float(abs(y).max()))
+        return Rows(order, np.array([0, n]), weights, heaviest, y, median, float(abs(y).max()))
     order[:n] = targets.argsort(kind="stable")
-    return Rows(order, np.append(0, np.bincount(targets).cumsum()), ones, ones)
+    starts = np.append(0, np.bincount(targets).cumsum())
+    return Rows(order, starts, weights[order[:n]], heaviest, np.ones(n))
 
 
 def _decide(
-    table: Prepared, fold: Fold, settings: Settings, tol: float, any_bias: bool = False
+    table: Prepared, rows: Rows, settings: Settings, tol: float, any_bias: bool = False
 ) -> tuple[Values, Values]:
     """Give the test rows' values for a quantity or two classes, and their totals for more."""
-    (n_features, n_rows), n, rows = table.shape, len(fold.train), _rows(fold)
-    weights, C = row_weights(fold, settings.get("class_weight")), float(settings["C"])
-    if n > svm.MAX_ROWS or (weights is not None and weights.min() <= 0):
-        raise Unsupported  # libsvm drops rows without weight, and maybe their class
-    weights = rows.ones if weights is None else weights.take(rows.order[:n])
+    (n_features, n_rows), n, C = table.shape, len(rows.y), float(settings["C"])
     rbf = settings["kernel"] == "rbf"
     gamma = settings["gamma"] if rbf else 1.0
     if isinstance(gamma, str):
@@ -130,7 +133,7 @@ def _decide(
     Z = np.empty((n_features + 1, width), np.float32)
     reach = gram.prepare(np.asarray(table, float), rows.order, n, float(gamma), Z)
     # A linear kernel has no width: its rounding errors grow with C instead.
-    if not (reach < 1e9 if rbf else reach * C * weights.max() < 1e5):
+    if not (reach < 1e9 if rbf else reach * C * rows.heaviest < 1e5):
         raise Unsupported
 
     room = max(CACHE_BYTES // (4 * width), 2)
@@ -145,7 +148,7 @@ def _decide(
     n_classes, epsilon = len(rows.starts) - 1, float(settings.get("epsilon", 0))
     values = np.empty(n_rows - n)
     totals = _no_votes(n_classes, len(values)) if n_classes > 2 else NO_TOTALS
-    problem = Z, rbf, rows.starts, rows.y, weights, C, epsilon, float(tol), any_bias
+    problem = Z, rbf, rows.starts, rows.y, rows.weights, C, epsilon, float(tol), any_bias
     if not svm.decide(*problem, cache, n_loaded, values, totals):
         raise Unsupported
     return values, totals

@@ -4,7 +4,6 @@ import numpy as np
 
 from evo.objective.data import Fold
 from evo.objective.evaluators.compiled import Unsupported, one_of, positive
-from evo.objective.per_fold import per_fold
 from evo.objective.predictions import Values
 
 ClassWeight = str | dict[object, float] | None
@@ -30,17 +29,9 @@ def row_weights(
     if isinstance(class_weight, dict):
         by_class = _named(fold, class_weight)
     else:
-        by_class = _by_weight(fold) if balance_weights else _by_count(fold)
+        totals = np.bincount(fold.train_targets, given if balance_weights else None)
+        by_class = (totals.mean() / totals)[fold.train_targets]
     return by_class if given is None else by_class * given
-
-
-def _balancing(classes: Values, weights: Values | None) -> Values:
-    totals = np.bincount(classes, weights)
-    return (totals.mean() / totals)[classes]
-
-
-_by_count = per_fold(lambda fold: _balancing(fold.train_targets, None))
-_by_weight = per_fold(lambda fold: _balancing(fold.train_targets, fold.train_weights))
 
 
 def _named(fold: Fold, class_weight: dict[object, float]) -> Values:

@@ -61,9 +61,10 @@ class CompileNotice(event.Listener):
 @njit(fastmath={"contract"}, error_model="numpy")
 def exp_negative(x: Any) -> Any:
     """Give exp(x) for a float32 x <= 0, within 2e-7. Unlike libm's, it vectorises."""
-    x = F(-80) if x < F(-80) else x
-    k = np.int32(x * F(1.442695041) - F(0.5))
-    r = x - F(k) * F(0.693359375) + F(k) * F(2.12194440e-4)  # ln 2 in two parts
-    tail = F(1 / 24) + r * (F(1 / 120) + r * (F(1 / 720) + r * F(1 / 5040)))
-    series = F(1) + r * (F(1) + r * (F(1 / 2) + r * (F(1 / 6) + r * tail)))
-    return series * np.int32((k + 127) << 23).view(np.float32)
+    halvings = x * F(-1.442695041)
+    halvings = F(115) if halvings > F(115) else halvings
+    whole = np.int32(halvings)
+    r = halvings - F(whole)
+    tail = F(-0.0552973578) + r * (F(0.00920579765) + r * F(-0.000944903426))
+    power = F(1) + r * (F(-0.693143721) + r * (F(0.240180143) + r * tail))  # minimax for 2^-r
+    return power * np.int32((127 - whole) << 23).view(np.float32)

@@ -6,18 +6,19 @@ from evo.objective.kernels.compile import LANES, Array, F, U, exp_negative, help
 
 
 @kernel
-def centre(table: Array, shares: Array, centred: Array) -> float:
-    """Subtract each feature's mean by the first rows' ``shares``. Give their sum of squares."""
+def centre(table: Array, shares: Array, scales: Array, centred: Array) -> float:
+    """Subtract each feature's mean by the first rows' ``shares``, and scale each row.
+
+    Give the sum of squares.
+    """
     squares = 0.0
     for f in range(len(table)):
-        mean, own_squares = 0.0, F(0)
+        mean = 0.0
         for t in range(len(shares)):
             mean += shares[t] * table[f, t]
         for t in range(table.shape[1]):
-            centred[f, t] = table[f, t] - mean
-        for t in range(len(shares)):
-            own_squares += centred[f, t] * centred[f, t]
-        squares += own_squares
+            value = centred[f, t] = (table[f, t] - mean) * scales[t]
+            squares += value * value
     return squares
 
 

@@ -1,8 +1,15 @@
-"""By how much classes win. On a fold's few test rows, one call beats several of NumPy's."""
+"""By how much classes win. On a fold's few test rows, one call beats even one of NumPy's."""
 
 import numpy as np
 
 from evo.objective.kernels.compile import Array, kernel
+
+
+@kernel
+def mark_positive(leads: Array, winners: Array) -> None:
+    """Write the winner of two classes, from the second one's lead."""
+    for row in range(len(leads)):
+        winners[row] = leads[row] > 0
 
 
 @kernel
@@ -21,22 +28,42 @@ def compare(confidence: Array, winners: Array, leads: Array) -> None:
 
 
 @kernel
-def credit(leads: Array, classes: Array, sharpness: float, relative: bool, credits: Array) -> None:
+def credit(
+    leads: Array, classes: Array, weights: Array, sharpness: float, relative: bool, credits: Array
+) -> float:
     """Write the logistic of ``sharpness`` times the lead of each row's own class.
 
-    One column of ``leads`` is the second of two classes'. A class without a column gets 0.
-    ``relative`` takes the leads in units of their mean size.
+    One-dimensional ``leads`` are the second of two classes'. A class without a column gets 0.
+    ``relative`` takes the leads in units of their mean size. Give the credits' weighted sum.
     """
-    n, n_columns = leads.shape
-    n_classes, size = 2 if n_columns == 1 else n_columns, 0.0
+    n, n_classes, size = len(leads), 2 if leads.ndim == 1 else leads.shape[1], 0.0
     for row in range(n):
         own = classes[row] if classes[row] < n_classes else 0
-        credits[row] = leads[row, 0] * (2 * own - 1) if n_columns == 1 else leads[row, own]
+        credits[row] = leads[row] * (2 * own - 1) if leads.ndim == 1 else leads[row, own]
         size += abs(credits[row]) / n
     if relative and size > 0:
         sharpness /= size
+    total = 0.0
     for row in range(n):
         credits[row] = (classes[row] < n_classes) / (1 + np.exp(-sharpness * credits[row]))
+        total += weights[row] * credits[row]
+    return total
+
+
+@kernel
+def hit_rate(
+    predicted: Array, classes: Array, weights: Array, groups: Array, totals: Array, found: Array
+) -> float:
+    """Give the mean, over the groups that have any weight, of the share that is predicted right."""
+    for group in range(len(found)):
+        found[group] = 0
+    for row in range(len(predicted)):
+        found[groups[row]] += weights[row] * (predicted[row] == classes[row])
+    total, n_groups = 0.0, 0
+    for group in range(len(found)):
+        if totals[group]:
+            total, n_groups = total + found[group] / totals[group], n_groups + 1
+    return total / n_groups
 
 
 @kernel

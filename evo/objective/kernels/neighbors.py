@@ -14,34 +14,47 @@ FARTHEST = np.iinfo(np.int64).max
 
 @kernel
 def keep_nearest(
-    products: Array, norms: Array, lots: Array, first_test: int, first_train: int, keys: Array
-) -> None:
+    products: Array, norms: Array, lots: Array, owners: Array, first_test: int, first_train: int,
+    keys: Array,
+) -> None:  # fmt: skip
     """Merge a block of training rows into each test row's sorted ``keys``.
 
     ``products`` has shape (n_test, n_train), for the rows from ``first_test`` and ``first_train``
     on. ``norms`` and ``lots`` are those of all rows. A pair's lot is the XOR of its rows' lots.
+
+    The keys play a knockout tournament, whose round of n players is ``tree[n : 2 * n]``. Player t
+    meets player t + n / 2, so that a round vectorises. Only a winner's path is played again.
     """
-    n_test, n_train = products.shape
-    new, last = np.empty(n_train, np.int64), keys.shape[1] - 1
+    (n_test, n_train), last, width = products.shape, keys.shape[1] - 1, U(1)
+    while width < U(n_train):
+        width += width
+    tree = np.empty(2 * np.int64(width), np.int64)
+    for t in range(len(tree)):
+        tree[t] = FARTHEST
     for test in range(n_test):
-        norm, lot, least = norms[first_test + test], lots[first_test + test], FARTHEST
-        for t in range(n_train):
-            row = U(first_train + t)
+        norm, lot = norms[first_test + test], lots[first_test + test]
+        for t in range(U(n_train)):
+            row = U(first_train) + t
             squared = abs(norm + norms[row] - 2 * products[test, t])
-            new[t] = np.float64(squared).view(np.int64) & ~LOT | (lot ^ lots[row])
-            least = min(least, new[t])
-        for n_taken in range(last + 1):
-            if least >= keys[test, last]:
-                break
+            tree[width + t] = np.float64(squared).view(np.int64) & ~LOT | (lot ^ lots[row])
+        n = width
+        while n := n >> U(1):
+            for t in range(n, n + n):
+                tree[t] = min(tree[t + n], tree[t + n + n])
+
+        own = U(first_test + test - len(owners))
+        while tree[1] < keys[own, last]:
             place = last
-            while place > 0 and keys[test, place - 1] > least:
-                keys[test, place] = keys[test, place - 1]
+            while place > 0 and keys[own, place - 1] > tree[1]:
+                keys[own, place] = keys[own, place - 1]
                 place -= 1
-            keys[test, place] = least
-            step = U(FARTHEST - least - 1)  # to the next key; smaller ones wrap around
-            for t in range(n_train if n_taken < last else 0):
-                step = min(step, U(new[t] - least - 1))
-            least += np.int64(step) + 1
+            keys[own, place] = tree[1]
+            n, t, key = width, U(owners[tree[1] & LOT ^ lot] - first_train), FARTHEST
+            while n > 1:
+                tree[n + t], half = key, n >> U(1)
+                key = min(key, tree[n + (t ^ half)])
+                n, t = half, t & (half - U(1))
+            tree[1] = key
 
 
 @kernel

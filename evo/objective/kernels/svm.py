@@ -206,10 +206,11 @@ def decide(
         bias = _bias(state, box, size, epsilon, any_bias)
         if not (converged and abs(bias) < np.inf):
             return False
+        sign = -1.0 if n_classes == 2 else 1.0  # scikit-learn's value is then the second class's
         for t in range(len(values)):
-            values[t] = bias
+            values[t] = sign * bias
         for s in range(size):
-            beta, slot = box[BETA, s], book[SLOT, book[ROW, s]]
+            beta, slot = sign * box[BETA, s], book[SLOT, book[ROW, s]]
             if beta != 0 and slot < 0:
                 slot = np.int64(0)
                 kernel_row(Z, book[ROW, s], rbf, n, cache, slot)

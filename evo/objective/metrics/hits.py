@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo.objective.kernels.leads import count, credit
+from evo.objective.kernels.leads import count, credit, hit_rate
 from evo.objective.metrics.metric import Metric, Truth, Undefined
 from evo.objective.metrics.probabilities import squared_errors
 from evo.objective.predictions import Predictions, Values
@@ -20,12 +20,12 @@ SHARPNESS = 3.0  # of the logistic, for a lead in the model's own units
 RELATIVE_SHARPNESS = 8.0  # for a lead in units of the fold's mean one
 
 
-def _credits(leads: Values, truth: Truth, relative: bool) -> Values:
-    """Give each row a credit from 0 to 1, by how clearly its class wins."""
+def _credits(leads: Values, truth: Truth, relative: bool) -> tuple[Values, float]:
+    """Give each row a credit from 0 to 1, by how clearly its class wins; and their mean."""
     credits, sharpness = np.empty(len(leads)), RELATIVE_SHARPNESS if relative else SHARPNESS
-    by_row = np.ascontiguousarray(leads, float).reshape(len(leads), -1)
-    credit(by_row, truth.targets, sharpness, relative, credits)
-    return credits
+    leads = np.ascontiguousarray(leads, float)
+    total = credit(leads, truth.targets, truth.weights, sharpness, relative, credits)
+    return credits, total / truth.total
 
 
 @dataclass(frozen=True)
@@ -48,26 +48,26 @@ class Accuracy(Metric):
     smooth_form = "smooth accuracy"
 
     def score(self, predictions: Predictions, truth: Truth) -> float:
-        return self.of_hits(predictions.predicted() == truth.targets, truth)
+        return self._of_classes(predictions.predicted(), truth)
 
     def of_hits(self, hits: Values, truth: Truth) -> float:
         """Give the score, from whether each row was predicted right."""
-        if not self.balanced:
-            return truth.mean(hits) if truth.is_weighted else np.count_nonzero(hits) / len(hits)
-        totals = truth.class_totals
-        found = np.bincount(truth.targets, hits * truth.weights, len(totals))
-        recalls = found[totals != 0] / totals[totals != 0]
-        return recalls.sum() / len(recalls)
+        return self._of_classes(np.where(hits, truth.targets, -1), truth)
+
+    def _of_classes(self, predicted: Values, truth: Truth) -> float:
+        groups = truth if self.balanced else truth.as_one_class
+        totals, found = groups.class_totals, np.empty(len(groups.class_totals))
+        return hit_rate(predicted, truth.targets, truth.weights, groups.targets, totals, found)
 
     def score_and_fitness(self, predictions: Predictions, truth: Truth) -> tuple[float, float]:
         score = self.score(predictions, truth)
+        if self.balanced:
+            truth = truth.balanced
         if self.by_brier and (probabilities := predictions.trained_probabilities()) is not None:
-            credits = (1 - squared_errors(probabilities, truth) / 2) * truth.known
-        elif (leads := predictions.leads()) is not None:
-            credits = _credits(leads, truth, self.relative)
-        else:
+            return score, truth.mean((1 - squared_errors(probabilities, truth) / 2) * truth.known)
+        if (leads := predictions.leads()) is None:
             return score, score
-        return score, (truth.balanced if self.balanced else truth).mean(credits)
+        return score, _credits(leads, truth, self.relative)[1]
 
 
 class Counts(NamedTuple):
@@ -119,7 +119,7 @@ class FromCounts(Metric):
             rivals = truth.other_of_two
         else:
             rivals = np.where(truth.is_class, -np.inf, leads).argmax(axis=1)
-        counts = _counts(_credits(leads, truth, relative=True), rivals, truth)
+        counts = _counts(_credits(leads, truth, relative=True)[0], rivals, truth)
         # A class that is called by a sliver of one row must not have a high precision.
         one_row = truth.total / len(rivals)
         return score, self.of_counts(counts, predictions.predicted(), truth, one_row)

@@ -54,6 +54,11 @@ class Truth:
         return Truth(self.targets, self.weights / totals[self.targets], self.n_known)
 
     @cached_property
+    def as_one_class(self) -> Truth:
+        """The same rows, all in class 0."""
+        return Truth(np.zeros_like(self.targets), self.weights)
+
+    @cached_property
     def is_class(self) -> Values:
         """Marks each row's class, shaped (n_rows, n_known)."""
         return self.targets[:, None] == np.arange(self.n_known)
