@@ -14,7 +14,7 @@ from evo.method.rankings import Ranker
 from evo.objective.data import Data, Indices, take
 from evo.space import MaskSpace
 
-Mask = NDArray[np.bool_]
+type Mask = NDArray[np.bool_]
 MOST_ROWS = 2000
 CLEAR_TREND = 2.0  # standard errors; a weaker rank correlation has no direction
 LEAST_CORRELATION, MOST_SUBSTITUTES = 0.8, 5

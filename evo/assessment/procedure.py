@@ -50,7 +50,7 @@ class Procedure:
                 ties, train = self.ties[split.train], part(data, split.train)
                 search.set_params(cv=tied_splits(search.cv, train, split.seed, ties))
             data = replace(data, groups=self.ties)
-        return Trial(data, split, self.measure, in_blocks, search, search.cv)
+        return Trial(data, split, self.measure, in_blocks, search.cv, search=search)
 
     @property
     def tied_data(self) -> Data:

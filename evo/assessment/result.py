@@ -167,6 +167,13 @@ class Assessment:
         return np.pad(support, (0, len(self.feature_names) - len(support)))
 
     @property
+    def kept(self) -> np.ndarray:
+        """Marks the columns among `feature_names` that every subset had to include."""
+        if self.masks is None or self.feature_names is None:
+            return np.zeros(0, bool)
+        return np.isin(np.arange(len(self.feature_names)), self.masks.columns(self.masks.kept))
+
+    @property
     def steps(self) -> list[tuple[str, Any]]:
         """The fitted steps before the final search."""
         return self.search.steps[:-1] if isinstance(self.search, Pipeline) else []
@@ -199,9 +206,7 @@ class Assessment:
     @property
     def stability(self) -> float | None:
         """Nogueira's index of the subsets, without the kept columns; see `stability_index`."""
-        if self.supports is None or self.masks is None:
+        if self.supports is None:
             return None
-        searched = np.delete(
-            self.supports, np.flatnonzero(self.masks.kept[self.masks.bit_of]), axis=1
-        )
+        searched = self.supports[:, ~self.kept]
         return stability_index(searched) if searched.size else np.nan

@@ -11,7 +11,7 @@ from sklearn.model_selection import TimeSeriesSplit
 from evo.errors import InputError
 from evo.search.folds import make_splitter
 
-Split = tuple[np.ndarray, np.ndarray]
+type Split = tuple[np.ndarray, np.ndarray]
 SMALLEST_PART = 5  # rows, to train or to test on in time order
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from evo.backends.signals import raise_if_interrupted
 
-Function = Callable[[Any], Any]
+type Function = Callable[[Any], Any]
 
 inside_item = ContextVar("inside_item", default=False)
 

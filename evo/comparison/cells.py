@@ -20,7 +20,7 @@ from evo.comparison.store import Record, save
 from evo.objective.estimators import configured, fit
 from evo.objective.quiet import quiet
 
-Place = tuple[str, str, int]
+type Place = tuple[str, str, int]
 
 
 class Cell(NamedTuple):

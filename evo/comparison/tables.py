@@ -11,7 +11,7 @@ from evo.errors import InputError
 from evo.report.text import printable
 from evo.report.words import number, score, scoring_name, sign_of
 
-Rows = list[list[str]]  # the head, the data sets, and the ranks
+type Rows = list[list[str]]  # the head, the data sets, and the ranks
 
 LEGEND = "Mean ± standard deviation over the splits (mean number of features)."
 FAILED_LEGEND = "† Failed on some splits, and so ranks last."

@@ -1,1 +1,1 @@
-"""What a run leaves behind: its folder, plots and report."""
+"""A result for people: findings in words, tables, plots and the page."""

@@ -32,7 +32,7 @@ from evo.space import ParamSpace
 
 WIDE, NARROW = 7.0, 3.5  # inches: a journal's page and column
 SQUARE = 3.35  # the height of a narrow figure with square axes
-Figures = Iterator[tuple[str, Figure]]
+type Figures = Iterator[tuple[str, Figure]]
 _STYLE = {
     "font.size": 8.5,
     "legend.fontsize": 7.5,

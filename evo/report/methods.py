@@ -68,7 +68,7 @@ def _constraints(summary: Summary, result: Assessment) -> Iterator[str]:
     rules = [f"at least {masks.min_features:,} features"] * (masks.min_features > 1)
     if masks.max_features < masks.n_features:
         rules.append(f"at most {counted(masks.max_features, 'feature')}")
-    if kept := [str(name) for name in names[masks.columns(masks.kept)]]:
+    if kept := [str(name) for name in names[result.kept]]:
         more = [f"{len(kept) - MOST_NAMES:,} more"] * (len(kept) > MOST_NAMES)
         rules.append(f"always included {series(kept[:MOST_NAMES] + more)}")
     if rules:
@@ -90,6 +90,8 @@ def _final_model(summary: Summary, result: Assessment) -> Iterator[str]:
         f"{counted(summary['n_evaluations'], 'candidate')} in "
         f"{counted(summary['n_generations'], 'generation')} on {rows}."
     )
+    if result.supports is not None:
+        yield f"It uses {counted(len(summary['selected']), 'feature')}."
     if summary["n_members"] > 1:
         yield (
             f"Predictions are the mean of {summary['n_members']} models, chosen from the search's "
@@ -155,7 +157,7 @@ def _comparisons(summary: Summary, result: Assessment) -> Iterator[str]:
             "those of other rows (Jansen, 1999), and shrunk toward 0 by its uncertainty."
         )
     if summary["stability"] is not None:
-        beside = ", without the kept columns," * bool(result.masks and result.masks.kept.any())
+        beside = ", without the kept columns," * bool(result.kept.any())
         yield (
             f"The stability index of the {len(result.splits)} subsets (Nogueira, Sechidis and "
             f"Brown, 2018){beside} was {summary['stability']:z.2f}."

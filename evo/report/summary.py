@@ -15,7 +15,7 @@ from evo.report.spectra import chosen_runs
 from evo.report.words import call_text, leaves
 from evo.space import ParamSpace
 
-Summary = dict[str, Any]
+type Summary = dict[str, Any]
 LIBRARIES = ("scikit-learn", "numpy", "scipy", "pandas", "numba", "deap", "skops")
 
 

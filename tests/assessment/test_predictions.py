@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 from sklearn.datasets import load_diabetes, load_wine
+from sklearn.decomposition import PCA
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.naive_bayes import GaussianNB
@@ -145,6 +146,14 @@ def test_a_step_that_learns_from_the_labels_is_fitted_anew_for_the_threshold(sea
     assert np.mean([each["sensitivity"] for each in found]) > 0.8
 
 
+def test_a_step_may_need_more_rows_than_an_inner_fold_has():
+    search = GeneticSelectorCV(RidgeClassifier(), max_evaluations=4, cv=2)
+    X, y = screening(0, 60, 40, share=0.4)
+    result = assess(make_pipeline(PCA(25), search), X, y, cv=2, sensitivity=0.9)
+    assert result.predictions["p_ill"].between(0, 1).all()
+    assert {"all_features", "same_size_filter"} <= result.baselines.keys()
+
+
 def test_other_test_rows_and_their_labels_change_nothing_that_is_learnt():
     X, y = screening(0, 130, 30, share=0.4)
     changed_X, changed_y = X.copy(), y.copy()
@@ -172,13 +181,16 @@ def test_a_pooled_permutation_is_scored_as_the_real_labels_are():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("n_rows", "n_features"), [(200, 30), (400, 20), (1000, 50), (200, 1000)])
-def test_the_sensitivity_holds_on_fresh_rows(n_rows, n_features):
+@pytest.mark.parametrize(
+    ("n_rows", "n_features", "n_true"),
+    [(200, 30, 3), (400, 20, 3), (1000, 50, 3), (200, 1000, 3), (200, 1000, 0)],
+)
+def test_the_sensitivity_holds_on_fresh_rows(n_rows, n_features, n_true):
     found = []
     for seed in range(20):
         search = GeneticSelectorCV(scoring="balanced_accuracy", random_state=seed)
         X, y = screening(seed, n_rows + 5000, n_features)
-        cv = [np.split(np.arange(len(y)), [n_rows])]
+        X, cv = X[:, 3 - n_true :], [np.split(np.arange(len(y)), [n_rows])]
         result = assess(search, X, y, cv=cv, sensitivity=0.9, baselines=False)
         found.append(result.metrics["sensitivity"])
     print(f"sensitivity {np.mean(found):.3f}")

@@ -8,14 +8,15 @@ from matplotlib.figure import Figure
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 from sklearn.compose import make_column_transformer
-from sklearn.datasets import load_breast_cancer, load_wine
+from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 
 import evo
-from evo import Categorical, GeneticSelectorCV, Integer, assess
+from evo import Categorical, GeneticSelectorCV, Integer, Real, assess
 from evo.errors import InputError
 from evo.report.ranking import ranked_features
 from evo.report.spectra import is_spectrum
@@ -52,6 +53,15 @@ def test_the_winner_is_marked_at_its_size_and_settings(result):
     assert tick.get_text() == str(search.best_params_["weights"])
     with pytest.raises(InputError, match="n_neighbors"):
         evo.plot_parameter(search, "neighbours")
+
+
+def test_a_setting_is_drawn_only_where_it_had_an_effect(ax):
+    space = {"kernel": ["linear", "rbf"], "gamma": Real(0.01, 1, only_if={"kernel": ["rbf"]})}
+    search = evo.GeneticSearchCV(SVC(), space, max_evaluations=8, racing=False, random_state=0)
+    tried = search.fit(*load_iris(return_X_y=True)).cv_results_["params"]
+    drawn = evo.plot_parameter(search, "gamma", ax).collections[0].get_offsets()[:, 0]
+    assert list(drawn) == [each["gamma"] for each in tried if each["kernel"] == "rbf"]
+    assert len(drawn) < len(tried)
 
 
 def test_baselines_draws_the_paired_intervals(result, ax):

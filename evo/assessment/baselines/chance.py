@@ -22,7 +22,7 @@ GUESSED_ROWS, MOST_GUESSERS = 20_000, 20  # random guesses are repeated up to th
 RECENT_SHARE = 0.1
 # By these, no guess does better than always giving the commonest class.
 _COMMONEST_IS_BEST = ("accuracy", "balanced_accuracy", "roc_auc", "average_precision", "neg_")
-Way = Callable[[Data], list[Any]]  # from training rows to fitted models, which are averaged
+type Way = Callable[[Data], list[Any]]  # from training rows to fitted models, which are averaged
 
 
 def chance(data: Data, design: Design, in_time_order: bool) -> Scores | None:

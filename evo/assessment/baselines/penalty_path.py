@@ -19,7 +19,7 @@ LASSO_SHARE = 0.5
 N_PENALTIES, PENALTY_STEP = 30, 0.75  # each penalty is this share of the one before
 N_HALVINGS = 4  # of the step, to come close to a limit on the features
 LEAST_VARIANCE = 0.001  # of a row in the logistic model, which keeps Newton's steps short
-Solution = tuple[np.ndarray, np.ndarray]  # coefficients (n_columns, n_models), and intercepts
+type Solution = tuple[np.ndarray, np.ndarray]  # coefficients (n_columns, n_models), and intercepts
 
 
 def penalty_path(

@@ -59,7 +59,7 @@ def kept_alone(trial: Trial) -> Tested:
         return trial.fit(search.estimator, trial.masks.kept[trial.masks.bit_of])
     follow_subset(search.estimator, trial.data.X, kept)
     data = replace(trial.data, X=take(trial.data.X, None, kept))
-    return tuned(replace(trial, data=data, search=search))
+    return tuned(replace(trial, data=data, search=search, steps=[]))
 
 
 def random_search(trial: Trial) -> Tested:

@@ -27,7 +27,7 @@ from evo.objective.data import Data, Indices, Table, take
 # What one split may predict: so many rows, and so many cells. A lone split may take five times.
 MOST_ROWS, MOST_CELLS, LONE_SPLIT = 4000, 1_000_000, 5
 FEWEST_ROWS, MOST_DRAWS = 30, 20  # for each feature; and of other values for each row
-Losses = dict[int, np.ndarray]  # column -> a row like `Tested.scores`
+type Losses = dict[int, np.ndarray]  # column -> a row like `Tested.scores`
 
 
 def measure_losses(trial: Trial, model: BaseEstimator) -> Losses:

@@ -40,7 +40,7 @@ def usable_model(trial: Trial) -> BaseEstimator:
     train, support = trial.train, getattr(search, "support_", None)
     winner = clone(search.ensemble_) if hasattr(search, "ensemble_") else trial.winner
     held_out = HeldOut(trial.folds, trial.refitter(winner))
-    evidence, rows = held_out.evidence(support, {}, search), held_out.rows
+    evidence, rows = held_out.evidence(support, {}, ranked=True), held_out.rows
     one_of_each = part(train, np.unique(class_codes(train), return_index=True)[1])
     if support is not None:
         one_of_each = replace(one_of_each, X=take(one_of_each.X, None, np.flatnonzero(support)))

@@ -6,8 +6,10 @@ like the subset stands in for the search: once as made on all the rows, and once
 """
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -21,8 +23,8 @@ from evo.assessment.parts import class_codes, labels_only, part
 from evo.assessment.scores.responses import Responses, pool
 from evo.assessment.splits import Split
 from evo.objective.data import Data, Indices, Table, take
-from evo.search.selector import GeneticSelectorCV
 
+type Fit = Callable[[Mask | None, Params], tuple[object, Table]]  # `Refitter.fit` on one fold
 ENOUGH_ROWS = 500  # out of fold and not of the commonest class; further folds would add little
 ROWS_FOR_A_FEATURE = 5  # with as many, choosing features hardly flatters the folds
 LEAST_PROBABILITY = 1e-3  # so that a few certain rows do not decide a mean of logarithms
@@ -39,16 +41,24 @@ class Folds:
         self.splits, self.steps = usable or enough, outer.steps
         self.rows = part(labels_only(train), np.concatenate([test for _, test in self.splits]))
         everything = np.arange(len(codes))
-        self.whole = Partition(train, OuterSplit(everything, everything[:0], outer.split.seed))
-        self._given = train
-        if outer.steps:
-            self._given = replace(train, X=take(outer.given_X, outer.split.train))
+        split = OuterSplit(everything, everything[:0], outer.split.seed)
+        self.whole = Partition(train, split, search=outer.search)
+        self._given_X = take(outer.given_X, outer.split.train)
 
     @cached_property
     def afresh(self) -> list[Partition]:
         """Each fold with steps and rankings that know only its own training rows."""
-        splits = [OuterSplit(train, test, self.whole.split.seed) for train, test in self.splits]
-        return [Partition(self._given, split).after(self.steps) for split in splits]
+        return [self._afresh(train, test) for train, test in self.splits]
+
+    def _afresh(self, train: Indices, test: Indices) -> Partition:
+        fold = replace(self.whole, split=replace(self.whole.split, train=train, test=test))
+        if self.steps:
+            # A step may need rows that this fold lacks, such as those of a rare category.
+            with suppress(ValueError):
+                fresh = replace(fold, data=replace(fold.data, X=self._given_X)).after(self.steps)
+                fresh.search.mask_space(fresh.data.X)
+                return fresh
+        return fold
 
 
 class HeldOut:
@@ -56,48 +66,43 @@ class HeldOut:
 
     def __init__(self, folds: Folds, refitter: Callable[[Data, list[Split]], Refitter]) -> None:
         self.rows, self._folds, self._make_refitter = folds.rows, folds, refitter
-        self._refitter = refitter(folds.whole.data, folds.splits)
+        refit = refitter(folds.whole.data, folds.splits).fit
+        self._fits: list[Fit] = [partial(refit, number) for number in range(len(folds.splits))]
 
-    def evidence(
-        self, support: Mask | None, params: Params, chooser: GeneticSelectorCV | None
-    ) -> np.ndarray:
+    def evidence(self, support: Mask | None, params: Params, ranked: bool) -> np.ndarray:
         """`Responses.evidence` for `rows`, as new rows would give it.
 
-        If their labels chose the support, `chooser` has the constraints on that choice.
+        `ranked` says that their labels helped to choose the support.
         """
-        whole, steps = self._folds.whole, self._folds.steps
-        if support is None and steps:
-            return self._pool(each.fit(0, None, params) for each in self._afresh).evidence()
-        own = self._on_folds(support, params)
-        if support is None or chooser is None:
-            return own.evidence()
-        masks = chooser.mask_space(whole.data.X)
-        if not steps and len(whole.data.y) >= ROWS_FOR_A_FEATURE * masks.n_bits:
+        whole = self._folds.whole
+
+        def respond(fits: list[Fit], supports: Iterable[Mask | None]) -> Responses:
+            models = (fit(columns, params) for fit, columns in zip(fits, supports, strict=False))
+            return pool([Responses(*each, self.rows.classes).keep_evidence() for each in models])
+
+        if support is None:
+            return respond(self._fresh_fits, repeat(None)).evidence()
+        own = respond(self._fits, repeat(support))
+        is_wide = len(whole.data.y) < ROWS_FOR_A_FEATURE * whole.masks.n_bits
+        if not (ranked and (is_wide or self._folds.steps)):
             return own.evidence()
 
         def top(rows: Partition, ranking: int) -> Mask:
-            allowed = chooser.mask_space(rows.data.X) if steps else masks
-            return top_features(allowed, rows.rankings[ranking], int(support.sum()))
+            return top_features(rows.masks, rows.rankings[ranking], int(support.sum()))
 
         likest = max(range(len(whole.rankings)), key=lambda at: (top(whole, at) & support).sum())
-        seen = self._on_folds(top(whole, likest), params)
-        unseen = self._pool(
-            refitter.fit(0, top(fold, likest), params)
-            for fold, refitter in zip(self._folds.afresh, self._afresh, strict=True)
-        )
+        seen = respond(self._fits, repeat(top(whole, likest)))
+        unseen = respond(self._fresh_fits, (top(fold, likest) for fold in self._folds.afresh))
         return _without_optimism(own, seen, unseen, class_codes(self.rows))
 
     @cached_property
-    def _afresh(self) -> list[Refitter]:
-        folds = self._folds.afresh
-        return [self._make_refitter(f.data, [(f.split.train, f.split.test)]) for f in folds]
-
-    def _on_folds(self, support: Mask | None, params: Params) -> Responses:
-        numbers = range(len(self._folds.splits))
-        return self._pool(self._refitter.fit(number, support, params) for number in numbers)
-
-    def _pool(self, fits: Iterable[tuple[object, Table]]) -> Responses:
-        return pool([Responses(*fit, self.rows.classes).keep_evidence() for fit in fits])
+    def _fresh_fits(self) -> list[Fit]:
+        if not self._folds.steps:
+            return self._fits
+        return [
+            partial(self._make_refitter(fold.data, [(fold.split.train, fold.split.test)]).fit, 0)
+            for fold in self._folds.afresh
+        ]
 
 
 def _first_few(splits: list[Split], codes: Indices) -> list[Split]:

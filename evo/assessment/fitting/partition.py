@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -14,6 +14,7 @@ from evo.assessment.parts import part, stack
 from evo.method.constants import DEFAULT
 from evo.objective.data import Data, Table, take
 from evo.objective.estimators import configured
+from evo.space import MaskSpace
 
 type Steps = list[tuple[str, BaseEstimator]]
 QUICK = replace(DEFAULT, most_trees=DEFAULT.fewest_trees)
@@ -25,6 +26,8 @@ class Partition:
 
     Attributes
     ----------
+    search : search, optional
+        The one under assessment, set up for these training rows.
     steps : list of (name, transformer)
         A pipeline's steps, fitted on the training rows. `data` is their output.
     given_X : table or None
@@ -33,12 +36,18 @@ class Partition:
 
     data: Data
     split: OuterSplit
+    search: Any = field(default=None, kw_only=True)
     steps: Steps = field(default_factory=list, kw_only=True)
     given_X: Table = field(default=None, kw_only=True)
 
     @cached_property
     def train(self) -> Data:
         return part(self.data, self.split.train)
+
+    @cached_property
+    def masks(self) -> MaskSpace:
+        """The subsets that the selector's constraints allow."""
+        return self.search.mask_space(self.data.X)
 
     @cached_property
     def rankings(self) -> list[np.ndarray]:

@@ -24,7 +24,6 @@ from evo.objective.estimators import configured
 from evo.search.base import GeneticSearchBase
 from evo.search.folds import make_splits
 from evo.search.inputs import as_list
-from evo.space import MaskSpace
 
 FEW_ROWS = 2000  # of a long table, for what is fitted many times
 FEWEST_OF_A_CLASS = DEFAULT.fewest_of_a_class  # in a sample, as in the search's
@@ -45,8 +44,6 @@ class Trial(Partition):
     ----------
     in_blocks : bool
         Whether to score each block of the test rows too; see `Design.in_blocks`.
-    search : search, optional
-        The one under assessment, set up for these training rows.
     cv : int, splitter or list of (train, test)
         How the training rows are split again.
     beacon : callable, optional
@@ -55,7 +52,6 @@ class Trial(Partition):
 
     measure: Measure
     in_blocks: bool = False
-    search: Any = None
     cv: Any = 5
     beacon: Callable[[Any], None] | None = None
 
@@ -67,11 +63,6 @@ class Trial(Partition):
     @cached_property
     def folds(self) -> Folds:
         return Folds(self, self.inner)
-
-    @cached_property
-    def masks(self) -> MaskSpace:
-        """The subsets that the selector's constraints allow."""
-        return self.search.mask_space(self.data.X)
 
     @cached_property
     def f_test(self) -> np.ndarray:
@@ -146,7 +137,7 @@ class Trial(Partition):
         model, X = refitters.outer.fit(0, support, params)
         chosen = model.get_support() if hasattr(model, "get_support") else support
         if refitters.inner:
-            evidence = refitters.inner.evidence(support, params, self.search if ranked else None)
+            evidence = refitters.inner.evidence(support, params, ranked)
             cut = threshold(evidence, refitters.inner.rows, self.measure)
             model = Thresholded(model, cut, self.measure.positive)
         return self.test(model, X, chosen)

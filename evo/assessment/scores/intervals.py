@@ -15,7 +15,7 @@ from evo.assessment.scores.measure import OF_ONE_CLASS
 from evo.assessment.scores.statistics import CONFIDENCE
 from evo.objective.data import Data
 
-Interval = tuple[float, float]
+type Interval = tuple[float, float]
 Z = float(stats.norm.ppf((1 + CONFIDENCE) / 2))
 _SHARES = ("accuracy", "balanced_accuracy", "top_k_accuracy", "roc_auc", *OF_ONE_CLASS)
 _BY_ROW = ("accuracy", "top_k_accuracy")
@@ -132,7 +132,7 @@ class Unbounded:
         return self.footing.unmet * self.reach
 
 
-Scale = Share | Loss | Unbounded
+type Scale = Share | Loss | Unbounded
 
 
 def scale_of(scoring: str, rests_on: Footing, score: float, lead: float, classify: bool) -> Scale:

@@ -10,7 +10,7 @@ from evo.backends.cluster import slurm
 from evo.errors import InputError
 
 LOCAL = "localhost"
-Hosts = dict[str, int | None]  # name -> workers, or None for one a core
+type Hosts = dict[str, int | None]  # name -> workers, or None for one a core
 
 _ENTRY = re.compile(r"(\w[\w.@-]*)(?:(?::|\s+(?:slots=)?)([1-9]\d*))?")
 

@@ -22,8 +22,8 @@ SSH_OPTIONS = ["-T", "-x", "-oBatchMode=yes", "-oExitOnForwardFailure=yes", "-oC
 # ssh passes on no environment, and these decide which libraries a worker loads and what it prints.
 FORWARDED = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "OPENBLAS_", "MKL_", "NUMBA_", "EVO_QUIET")
 
-Report = dict[str, Any]
-Reports = queue.Queue[tuple["Link | None", Report]]
+type Report = dict[str, Any]
+type Reports = queue.Queue[tuple[Link | None, Report]]
 
 
 class Link:

@@ -1,10 +1,10 @@
 """Plots of a classifier's out-of-fold probabilities."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from sklearn import metrics
 
@@ -14,7 +14,8 @@ from evo.errors import InputError
 from evo.report.style import BLUE, GUIDE, ORANGE, PALETTE, label, legend_inside, literal, prepare
 
 ROWS_FOR_TEN_BINS = 500
-Curve = Callable[[pd.Series, pd.Series, pd.Series], tuple[np.ndarray, np.ndarray, float]]
+type Line = tuple[np.ndarray, np.ndarray, float]  # x, y, and the area below
+type Curve = Callable[[pd.Series, pd.Series, pd.Series], Line]
 
 
 def plot_roc(result: Assessment, ax: Axes | None = None) -> Axes:
@@ -35,7 +36,7 @@ def plot_roc(result: Assessment, ax: Axes | None = None) -> Axes:
     'Sensitivity'
     """
 
-    def curve(actual: Any, shares: Any, weights: Any) -> tuple[np.ndarray, np.ndarray, float]:
+    def curve(actual: pd.Series, shares: pd.Series, weights: pd.Series) -> Line:
         alarms, found, _ = metrics.roc_curve(actual, shares, sample_weight=weights)
         return alarms, found, metrics.auc(alarms, found)
 
@@ -67,7 +68,7 @@ def plot_precision_recall(result: Assessment, ax: Axes | None = None) -> Axes:
     'Precision'
     """
 
-    def curve(actual: Any, shares: Any, weights: Any) -> tuple[np.ndarray, np.ndarray, float]:
+    def curve(actual: pd.Series, shares: pd.Series, weights: pd.Series) -> Line:
         precision, recall, _ = metrics.precision_recall_curve(actual, shares, sample_weight=weights)
         return recall, precision, -np.diff(recall) @ precision[:-1]
 
@@ -141,7 +142,7 @@ def _unit_square(ax: Axes | None, across: str, up: str) -> Axes:
 
 def _draw_curves(
     ax: Axes, result: Assessment, curve: Curve, name: str, style: str
-) -> list[tuple[Any, str]]:
+) -> list[tuple[Artist, str]]:
     """Draw each class that was tested beside another, and give the legend's entries."""
     shares, actual = _probabilities(result), result.predictions["actual"]
     labels = list(shares) if result.positive is None else [result.positive]

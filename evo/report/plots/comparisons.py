@@ -1,5 +1,7 @@
 """Plots that set a search against simpler methods, on unseen rows."""
 
+from itertools import pairwise
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -7,6 +9,8 @@ from evo.assessment import Assessment
 from evo.errors import InputError
 from evo.report.style import BLUE, DOTS, GUIDE, ORANGE, label, legend_above, literal, prepare
 from evo.report.words import heading, lead, scoring_name, sign_of
+
+LABEL_WIDTH = 0.06  # of the axis
 
 
 def plot_size_curve(result: Assessment, ax: Axes | None = None) -> Axes:
@@ -45,7 +49,8 @@ def plot_size_curve(result: Assessment, ax: Axes | None = None) -> Axes:
         ax.axhline(sign * whole.score, **GUIDE, label="All features")
     ax.set_xscale("log")
     # The limits of a run can lie too close to a round size for two labels.
-    apart = [a for a, b in zip(sizes, [*sizes[1:], np.inf], strict=True) if b > 1.2 * a]
+    step = (sizes[-1] / sizes[0]) ** LABEL_WIDTH
+    apart = [a for a, b in pairwise([*sizes, np.inf]) if b > step * a]
     ax.set_xticks(apart, [f"{size:,}" for size in apart])
     ax.minorticks_off()
     ax.set_xlabel("Number of features, at most")
@@ -78,15 +83,8 @@ def plot_baselines(result: Assessment, ax: Axes | None = None) -> Axes:
     means = np.array([baseline.difference for baseline in baselines])
     ends = np.array([baseline.interval for baseline in baselines]).reshape(-1, 2)
     ax.axvline(0, color="black", linewidth=0.8)
-    ax.errorbar(
-        means,
-        rows,
-        xerr=abs(ends.T - means),
-        fmt="o",
-        color=BLUE,
-        capsize=3,
-        label="Mean, 95% interval",
-    )
+    ax.hlines(rows, *ends.T, color=BLUE, linewidth=1.4)
+    ax.plot(means, rows, "o", color=BLUE, label="Mean, with its 95% interval")
     if len(result.splits) > 1 and not result.pooled:
         below = np.repeat(rows + 0.25, len(result.splits))
         ax.scatter(differences.ravel(), below, **DOTS, label="Outer splits")

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
+from sklearn.metrics import confusion_matrix
 
 from evo.assessment import Assessment
 from evo.errors import InputError
@@ -34,9 +35,7 @@ def plot_confusion(result: Assessment, ax: Axes | None = None) -> Axes:
     if (classes := result.data.classes) is None:
         raise InputError("A confusion matrix needs a target of classes.")
     ax, n_classes, predictions = prepare(ax), len(classes), result.predictions
-    actual, predicted = (classes.searchsorted(predictions[key]) for key in ("actual", "predicted"))
-    counts = np.zeros((n_classes, n_classes), int)
-    np.add.at(counts, (actual, predicted), 1)
+    counts = confusion_matrix(predictions["actual"], predictions["predicted"], labels=classes)
     rows, columns = counts.nonzero()
     shares = counts[rows, columns] / counts.sum(axis=1)[rows]
     corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
@@ -44,9 +43,9 @@ def plot_confusion(result: Assessment, ax: Axes | None = None) -> Axes:
     ax.add_collection(PolyCollection(cells, facecolors=colormaps["Blues"](0.06 + 0.8 * shares)))
     if n_classes <= MOST_NUMBERED:
         for row, column, share in zip(rows.tolist(), columns.tolist(), shares, strict=True):
-            look: dict[str, Any] = {"color": "white" if share > 0.6 else "black"}
-            look["fontsize"] = "medium" if n_classes <= 6 else "x-small"
-            ax.text(column, row, f"{counts[row, column]:,}", ha="center", va="center", **look)
+            text = ax.text(column, row, f"{counts[row, column]:,}", ha="center", va="center")
+            text.set_color("white" if share > 0.6 else "black")
+            text.set_fontsize("medium" if n_classes <= 6 else "x-small")
     if n_classes <= MOST_NAMED:
         names, size = list(map(label, classes)), "medium" if n_classes <= 12 else "x-small"
         is_crowded = n_classes * max(map(len, names)) > 30 and max(map(len, names)) > 2

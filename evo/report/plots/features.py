@@ -1,7 +1,5 @@
 """Plots of the chosen features."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -128,7 +126,7 @@ def plot_frequency(
         ax.set_xlabel(label(title or "Feature position"), **literal())
         share: Axis = ax.yaxis
     else:
-        _draw_bars(ax, names, frequency, final)
+        _draw_bars(ax, names, frequency, final, result.kept)
         share = ax.xaxis
     share.set_major_formatter(PercentFormatter(1))
     share.set_label_text(f"Selection frequency (n = {len(result.splits)})")
@@ -141,22 +139,24 @@ def _draw_along_axis(ax: Axes, places: np.ndarray, share: np.ndarray, final: np.
     chosen, width = share > 0, float(np.clip(500 / len(places), 0.6, 4))
     ax.vlines(places[chosen], 0, share[chosen], color=BLUE, linewidth=width)
     if final.any():
-        marks: dict[str, Any] = {
-            "marker": "|",
-            "s": 45,
-            "color": ORANGE,
-            "linewidths": max(width, 0.8),
-        }
-        ax.scatter(places[final], np.full(final.sum(), -0.04), **marks, label="Final subset")
+        below, thick = np.full(final.sum(), -0.04), max(width, 0.8)
+        ax.scatter(places[final], below, 45, ORANGE, marker="|", lw=thick, label="Final subset")
     margin = 0.01 * (places[-1] - places[0]) or 1
     ax.set(xlim=(places[0] - margin, places[-1] + margin), ylim=(-0.08 * final.any(), 1.02))
 
 
-def _draw_bars(ax: Axes, names: np.ndarray, share: np.ndarray, final: np.ndarray) -> None:
+def _draw_bars(
+    ax: Axes, names: np.ndarray, share: np.ndarray, final: np.ndarray, kept: np.ndarray
+) -> None:
     order = np.lexsort((~final, -share))[:MOST_BARS]
     order = order[(share[order] > 0) | final[order] | (len(names) <= 10)]
     rest = GREY if final.any() else BLUE
-    for part, colour, text in ((final, BLUE, "In the final subset"), (~final, rest, "Not in it")):
+    kinds = [
+        (kept, ORANGE, "Always kept"),
+        (final & ~kept, BLUE, "In the final subset"),
+        (~final & ~kept, rest, "Not in it"),
+    ]
+    for part, colour, text in kinds:
         if len(rows := np.flatnonzero(part[order])):
             ax.barh(rows, share[order[rows]], color=colour, height=0.7, label=text)
     ax.set_yticks(range(len(order)), map(label, names[order]), **literal())

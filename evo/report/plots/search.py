@@ -2,27 +2,21 @@
 
 import textwrap
 from numbers import Real
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogFormatter, MaxNLocator
+from sklearn.base import BaseEstimator
 
 from evo.errors import InputError
 from evo.objective.estimators import last_step
 from evo.report.style import BLUE, DOTS, ORANGE, label, legend_above, literal, prepare
 from evo.report.words import signed_name
-
-_WINNER: dict[str, Any] = {
-    "marker": "*",
-    "s": 130,
-    "color": ORANGE,
-    "edgecolors": "white",
-    "linewidths": 0.5,
-}
+from evo.search.base import GeneticSearchBase
+from evo.space import ParamSpace
 
 
-def plot_fitness(search: Any, ax: Axes | None = None) -> Axes:
+def plot_fitness(search: BaseEstimator, ax: Axes | None = None) -> Axes:
     """The best and the mean search score of each generation, over the population's range.
 
     Parameters
@@ -52,7 +46,7 @@ def plot_fitness(search: Any, ax: Axes | None = None) -> Axes:
     return _finish_search_plot(ax, search)
 
 
-def plot_sizes(selector: Any, ax: Axes | None = None) -> Axes:
+def plot_sizes(selector: BaseEstimator, ax: Axes | None = None) -> Axes:
     """Each complete candidate's search score against its number of features.
 
     Parameters
@@ -70,18 +64,19 @@ def plot_sizes(selector: Any, ax: Axes | None = None) -> Axes:
     """
     selector = last_step(selector)[1]
     ax, front = prepare(ax), selector.pareto_front_
-    sizes = np.asarray(selector.cv_results_["n_features"])
-    _scatter_candidates(ax, selector, sizes)
+    rows = _complete(selector)
+    sizes = np.asarray(selector.cv_results_["n_features"])[rows]
+    _scatter_candidates(ax, selector, rows, sizes)
     ax.step(
         front["n_features"], front["score"], ".-", where="post", color=BLUE, label="Pareto front"
     )
-    _scale_x(ax, sizes[_complete(selector)])
+    _scale_x(ax, sizes)
     ax.set_xlabel("Number of features")
     return _finish_search_plot(ax, selector)
 
 
-def plot_parameter(search: Any, name: str, ax: Axes | None = None) -> Axes:
-    """Each complete candidate's search score against one setting.
+def plot_parameter(search: BaseEstimator, name: str, ax: Axes | None = None) -> Axes:
+    """Each complete candidate's search score against one setting, where that had an effect.
 
     Parameters
     ----------
@@ -105,31 +100,39 @@ def plot_parameter(search: Any, name: str, ax: Axes | None = None) -> Axes:
     keys = [key for key in search.best_params_ if name in (key, key.rpartition("__")[2])]
     if len(keys) != 1:
         raise InputError(f"'{name}' is not one of the settings {list(search.best_params_)}.")
-    ax, values = prepare(ax), [params.get(keys[0]) for params in search.cv_results_["params"]]
+    space, settings = ParamSpace(search.param_space), search.cv_results_["params"]
+    rows = [row for row in _complete(search) if keys[0] not in space.unused(settings[row])]
+    if not rows:
+        raise InputError(f"'{name}' had no effect on any candidate that ran on all the folds.")
+    ax, values = prepare(ax), [settings[row].get(keys[0]) for row in rows]
     if short == "hidden_layer_sizes":
         short, values = "Hidden units in all layers", [np.sum(layers) for layers in values]
     if all(isinstance(value, Real) and not isinstance(value, bool) for value in values):
-        _scatter_candidates(ax, search, np.array(values))
-        _scale_x(ax, np.array(values)[_complete(search)])
+        _scatter_candidates(ax, search, rows, np.array(values))
+        _scale_x(ax, np.array(values))
     else:
         choices, codes = np.unique([str(value) for value in values], return_inverse=True)
         jitter = np.random.default_rng(0).uniform(-0.15, 0.15, len(codes))
-        _scatter_candidates(ax, search, codes + jitter)
+        _scatter_candidates(ax, search, rows, codes + jitter)
         ax.set_xticks(range(len(choices)), map(label, choices), **literal())
         ax.set_xlim(-0.5, len(choices) - 0.5)
     ax.set_xlabel(label(short), **literal())
     return _finish_search_plot(ax, search)
 
 
-def _complete(search: Any) -> np.ndarray:
-    return np.asarray(search.cv_results_["status"]) == "complete"
+def _complete(search: GeneticSearchBase) -> list[int]:
+    """The candidates that ran on all the folds, and the chosen one."""
+    rows = np.flatnonzero(np.asarray(search.cv_results_["status"]) == "complete")
+    return np.union1d(rows, [search.best_index_]).tolist()
 
 
-def _scatter_candidates(ax: Axes, search: Any, x: np.ndarray) -> None:
-    scores, complete = np.asarray(search.cv_results_["mean_test_score"]), _complete(search)
-    ax.scatter(x[complete], scores[complete], **DOTS, label="Candidates")
-    best = search.best_index_
-    ax.scatter(x[best], scores[best], **_WINNER, zorder=3, label="Chosen")
+def _scatter_candidates(
+    ax: Axes, search: GeneticSearchBase, rows: list[int], x: np.ndarray
+) -> None:
+    scores = np.asarray(search.cv_results_["mean_test_score"])[rows]
+    ax.scatter(x, scores, **DOTS, label="Candidates")
+    if (best := np.equal(rows, search.best_index_)).any():
+        ax.scatter(x[best], scores[best], 130, ORANGE, marker="*", lw=0, zorder=3, label="Chosen")
 
 
 def _whole_numbers() -> MaxNLocator:
@@ -145,7 +148,7 @@ def _scale_x(ax: Axes, values: np.ndarray) -> None:
         ax.xaxis.set_major_locator(_whole_numbers())
 
 
-def _finish_search_plot(ax: Axes, search: Any) -> Axes:
+def _finish_search_plot(ax: Axes, search: GeneticSearchBase) -> Axes:
     scoring = f" ({signed_name(search.scoring)})" if isinstance(search.scoring, str) else ""
     ax.set_ylabel(textwrap.fill(f"Search score{scoring}", 34))
     ax.ticklabel_format(axis="y", useOffset=False)
