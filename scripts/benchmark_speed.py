@@ -11,7 +11,6 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import peers
 import protocol
 from matplotlib.figure import Figure
 from scipy.stats import gmean
@@ -24,6 +23,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
+from sklearn_genetic import GAFeatureSelectionCV
 from threadpoolctl import threadpool_limits
 
 from evo import GeneticSelectorCV
@@ -31,6 +31,7 @@ from evo import GeneticSelectorCV
 N_EVALUATIONS = 1000
 PEER_EVALUATIONS = 960  # the fewest that the peer's 16 generations make, as it skips repeats
 FOUR = ["breast_cancer", "colon", "madelon", "warpAR10P"]
+POPULATION = 30  # of the peer; its 16 generations make about 1,000 evaluations
 QUANTITIES = ["gasoline", "riboflavin", "cpu_act"]
 # model: (estimator, data sets)
 CASES = {
@@ -103,8 +104,17 @@ def run_peer(folder: Path, model, name: str, generations: int) -> tuple[float, i
         return scorer(fitted, X, y)
 
     estimator = make_pipeline(StandardScaler(), model)
-    seconds = timed(peers.genetic_selector(estimator, folds, scoring, 0, generations), X, y)
-    bred = times[peers.POPULATION * folds.n_splits - 1 :]
+    peer = GAFeatureSelectionCV(
+        estimator,
+        cv=folds,
+        scoring=scoring,
+        population_size=POPULATION,
+        generations=generations,
+        verbose=False,
+        random_state=0,
+    )
+    seconds = timed(peer, X, y)
+    bred = times[POPULATION * folds.n_splits - 1 :]
     pace = (bred[-1] - bred[0]) / (len(bred) - 1)
     n_left = max(PEER_EVALUATIONS * folds.n_splits - len(times), 0)
     return seconds, len(times), seconds + pace * n_left

@@ -1,9 +1,7 @@
 """A numeric copy of whatever a table holds, for the rankings."""
 
-from contextlib import suppress
-from typing import Any
-
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -11,6 +9,15 @@ from evo.objective.data import Indices, Table, plain_frame, take
 
 MAX_CATEGORIES = 20  # of a text column, the commonest get an indicator each
 N_PARTS = 5  # of the rows, each of which gets its categories' means from the others
+NUMBERS = (
+    "floating",
+    "integer",
+    "integer-na",
+    "mixed-integer-float",
+    "decimal",
+    "boolean",
+    "empty",
+)
 
 
 def encode(X: Table) -> tuple[Table, Indices]:
@@ -22,9 +29,9 @@ def encode(X: Table) -> tuple[Table, Indices]:
         encoded = sparse.csr_array(X, dtype=np.float32, copy=True)
         encoded.data[~np.isfinite(encoded.data)] = 0
         return encoded, origins
-    try:
+    if _is_numeric(X):
         values = np.array(X, float)
-    except TypeError, ValueError:
+    else:
         blocks = [_encode_column(cells) for cells in np.asarray(X, object).T]
         values, origins = np.hstack(blocks), origins.repeat([block.shape[1] for block in blocks])
     values[np.isinf(values)] = np.nan
@@ -40,8 +47,7 @@ def target_means(X: Table, rows: Indices, Y: NDArray) -> tuple[NDArray[np.float3
     A row's mean comes from other rows alone, so that it does not give its own target away.
     """
     blocks, origins = [np.empty((len(rows), 0))], []
-    is_numeric = all(getattr(kind, "kind", "O") in "biuf" for kind in _dtypes(X))
-    columns = [] if is_numeric else plain_frame(take(X, rows)).items()
+    columns = [] if _is_numeric(X) else plain_frame(take(X, rows)).items()
     parts = np.random.default_rng(0).permutation(len(rows)) % N_PARTS
     for at, (_, column) in enumerate(columns):
         if column.dtype != object:
@@ -56,8 +62,9 @@ def target_means(X: Table, rows: Indices, Y: NDArray) -> tuple[NDArray[np.float3
     return np.hstack(blocks).astype(np.float32), np.array(origins, np.intp)
 
 
-def _dtypes(X: Table) -> set:
-    return set(X.dtypes) if hasattr(X, "dtypes") else {X.dtype}
+def _is_numeric(X: Table) -> bool:
+    dtypes = set(X.dtypes) if hasattr(X, "dtypes") else {X.dtype}
+    return all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes)
 
 
 def varying_columns(X: Table, origins: Indices) -> NDArray[np.bool_]:
@@ -67,15 +74,11 @@ def varying_columns(X: Table, origins: Indices) -> NDArray[np.bool_]:
     return np.bincount(origins, (X != 0).any(axis=0)) > 0  # a constant is encoded as 0
 
 
-def _encode_column(cells: NDArray[Any]) -> NDArray[Any]:
-    import pandas as pd
-
-    with suppress(TypeError, ValueError):  # most columns of a wide table are plain numbers
-        return cells.astype(float)[:, None]
+def _encode_column(cells: NDArray[np.object_]) -> NDArray[np.float64]:
+    """Text is categories even where it is spelt in digits, as it is for the default models."""
+    if pd.api.types.infer_dtype(cells) in NUMBERS:
+        return np.where(pd.isna(cells), np.nan, cells).astype(float)[:, None]
     column = pd.Series(cells)
-    numbers = pd.to_numeric(column, errors="coerce")
-    if numbers.isna().sum() == column.isna().sum():
-        return numbers.to_numpy(float, na_value=np.nan)[:, None]
     codes = pd.factorize(column.map(str).where(column.notna()), use_na_sentinel=False)[0]
     commonest = np.argsort(-np.bincount(codes), kind="stable")[:MAX_CATEGORIES]
     return (codes[:, None] == commonest).astype(float)

@@ -117,7 +117,10 @@ class Ranker:
         return 1 / (order.argsort() + 3)
 
     def _by_column(self, merits: Merits) -> Merits:
-        return np.bincount(self.origins, merits, self.n_features).astype(float)
+        """A text column counts as its best indicator, or many categories would win by number."""
+        best = np.zeros(self.n_features)
+        np.maximum.at(best, self.origins, merits)
+        return best
 
 
 def _standardised(table: NDArray[np.float32]) -> NDArray[np.float32]:

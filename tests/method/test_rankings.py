@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import make_classification, make_friedman1
 from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
@@ -43,3 +44,15 @@ def test_ridge_elimination_puts_a_new_effect_before_copies_of_a_strong_one():
     by_ridge, by_trees = ranker(X, strong + 0.6 * weak, classes=False).rankings()
     assert 0 in top(by_ridge, 3)
     assert top(by_trees, 9) == set(range(9))
+
+
+@pytest.mark.parametrize("spelling", ["{}", "code {}"])
+def test_text_is_ranked_as_categories_and_gains_nothing_by_their_number(spelling):
+    rng = np.random.default_rng(0)
+    codes, number = rng.integers(18, size=(2, 600)), rng.normal(size=600)
+    useful, useless = ([spelling.format(code) for code in column] for column in codes)
+    X = pd.DataFrame({"useful": useful, "number": number, "useless": useless})
+    X = X.join(pd.DataFrame(rng.normal(size=(600, 30))).add_prefix("noise"))
+    y = 3 * (codes[0] == 9) + 0.4 * number + rng.normal(size=600)
+    for merits in ranker(X, y, classes=False).rankings():
+        assert top(merits, 2) == {0, 1}
