@@ -16,13 +16,7 @@ from evo.cli.outer_splits import HELD_OUT, OuterCV, one_part_is_enough, outer_sp
 from evo.cli.search_flags import JobFlags
 from evo.cli.stored import OUTER_SPLITS, read_as_stored, settings_as_stored
 from evo.cli.terminal import print_facts, print_json, say
-from evo.data import (
-    Dataset,
-    append_test_rows,
-    check_test_times,
-    in_split_order,
-    with_exact_copies_tied,
-)
+from evo.data import Dataset, append_test_rows, in_split_order, with_exact_copies_tied
 from evo.errors import FreshStartWarning, RunError
 from evo.report.findings import findings
 from evo.runs import RunFolder, Summary, data_hash, identify, open_run, save_result, stored_summary
@@ -100,8 +94,7 @@ def _read(
     assessed = train
     if test := settings["test"]:
         assessed, on_file = append_test_rows(train, test, **flags.for_new_rows())
-        on_rows = check_test_times(train, assessed, test, flags.for_new_rows())
-        notes += [("Test file", note) for note in on_file + on_rows]
+        notes += [("Test file", note) for note in on_file]
     on_splits = ("groups", "time", "time_ordered", "independent_rows")
     settings |= {"target": train.target} | {name: getattr(flags, name) for name in on_splits}
     assessed = in_split_order(assessed, len(train.y))

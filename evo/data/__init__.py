@@ -12,7 +12,7 @@ from evo.data.new_rows.read import NewRows, load_features
 from evo.data.new_rows.schema import Schema, stored_schema
 from evo.data.new_rows.separate_test import append_test_rows
 from evo.data.reading.formats.images import hue_histogram
-from evo.data.split_rows import check_test_times, in_split_order, with_exact_copies_tied
+from evo.data.split_rows import in_split_order, with_exact_copies_tied
 from evo.data.structure.copies import keep_copies_together
 from evo.data.table import listing
 
@@ -21,7 +21,6 @@ __all__ = [
     "NewRows",
     "Schema",
     "append_test_rows",
-    "check_test_times",
     "find_columns",
     "hue_histogram",
     "in_split_order",

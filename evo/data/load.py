@@ -8,7 +8,7 @@ import pandas as pd
 
 from evo.data.columns.cells import Cells
 from evo.data.columns.leaks import near_target
-from evo.data.columns.names import find_columns, matching
+from evo.data.columns.names import Column, as_items, matching
 from evo.data.columns.non_features import bookkeeping, is_sorted, non_features, plain_identifiers
 from evo.data.columns.target import Target, choose_target, read_target
 from evo.data.dataset import Dataset
@@ -18,8 +18,6 @@ from evo.data.structure.find import SplitOptions, find_structure
 from evo.data.table import ReadOptions, Table, listing
 from evo.errors import InputError
 from evo.task import CLASSIFICATION, REGRESSION
-
-Column = str | int
 
 
 def load_dataset(
@@ -87,15 +85,12 @@ def load_dataset(
     options = ReadOptions(**reading)
     sources = Sources(source, options, labels, join)
     wanted = sources.add_labels(target)
-    kept = _names(keep)
-    sources.add_sheets(
-        [wanted, groups, str(groups or "").partition(":")[0], time, *_names(use), *kept]
-    )
+    without_pattern = str(groups or "").partition(":")[0]
+    sources.add_sheets([wanted, groups, without_pattern, time, *_names(use), *_names(keep)])
     table, columns = sources.table, sources.table.frame.columns
-    dropped = find_columns(columns, map(sources.own, _items(drop)), "--drop")
-    forced = find_columns(columns, map(sources.own, _items(use)), "--use")
-    forced |= {column for name in kept for column in matching(columns, name)}
-    table.categorical |= find_columns(columns, map(sources.own, _items(text)), "--text")
+    dropped = sources.find(drop, "--drop")
+    forced = sources.find(use, "--use") | {c for n in _names(keep) for c in matching(columns, n)}
+    table.categorical |= sources.find(text, "--text")
     splits = SplitOptions(
         groups and sources.own(groups), time and sources.own(time), time_ordered, independent_rows
     )
@@ -141,13 +136,9 @@ def load_dataset(
     )
 
 
-def _items(wanted: Sequence[Column]) -> Sequence[Column]:
-    return [wanted] if isinstance(wanted, str) else wanted
-
-
 def _names(wanted: Sequence[Column]) -> list[str]:
     """Each item that is a name, and each name that an item lists with commas."""
-    items = [item for item in _items(wanted) if isinstance(item, str)]
+    items = [item for item in as_items(wanted) if isinstance(item, str)]
     return list(dict.fromkeys(name for item in items for name in (item, *item.split(","))))
 
 

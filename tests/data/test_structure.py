@@ -61,6 +61,12 @@ def test_a_stem_is_enough(form, read):
     assert same_groups(read(table_of(noise()).assign(file=names)).groups, WHO)
 
 
+def test_stems_are_found_in_a_long_table(read):
+    who, take = np.divmod(np.random.default_rng(0).permutation(51_000), 3)
+    names = [f"S{a}_{b}" for a, b in zip(who, take, strict=True)]
+    assert same_groups(read(table_of(noise(51_000, 2)).assign(file=names)).groups, who)
+
+
 def test_alike_rows_are_enough_and_the_patient_wins_over_the_sample(read):
     table = table_of(noise(seed=1)[WHO] + 0.5 * noise())
     assert read(table.assign(q=WHO * 5 % 17, take=np.arange(60) % 4)).groups_column == "q"

@@ -12,6 +12,8 @@ from evo.data.spelling import fold
 from evo.data.table import listing
 from evo.errors import InputError
 
+type Column = str | int  # a name or a position
+
 NAMES_REMEMBERED = 100_000  # several steps each look at every name of a wide table
 _UNIT = "sample|subject|patient|participant|individual|specimen|record|case|row|obs|observation"
 ID_NAME = re.compile(
@@ -59,7 +61,7 @@ def matching(columns: pd.Index, name: str) -> list[str]:
     return [name] if name in columns else [c for c in columns if name_key(c) == key]
 
 
-def find_column(columns: pd.Index, wanted: str | int, flag: str) -> str:
+def find_column(columns: pd.Index, wanted: Column, flag: str) -> str:
     """Look a column up by name, or else by position: 0 is the first and -1 the last."""
     found = matching(columns, wanted) if isinstance(wanted, str) else []
     if len(found) > 1:
@@ -76,10 +78,14 @@ def find_column(columns: pd.Index, wanted: str | int, flag: str) -> str:
     raise InputError(f"{flag}: there is no column '{wanted}'. {hint}")
 
 
-def find_columns(columns: pd.Index, wanted: Iterable[str | int], flag: str) -> set[str]:
+def as_items(wanted: Iterable[Column]) -> Iterable[Column]:
+    return [wanted] if isinstance(wanted, str) else wanted
+
+
+def find_columns(columns: pd.Index, wanted: Iterable[Column], flag: str) -> set[str]:
     """The named columns. An item may list several, with commas between them."""
     found = set()
-    for item in [wanted] if isinstance(wanted, str) else wanted:
+    for item in as_items(wanted):
         parts = [item] if isinstance(item, int) or item in columns else item.split(",")
         found |= {find_column(columns, part, flag) for part in parts}
     return found

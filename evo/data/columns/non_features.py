@@ -6,7 +6,7 @@ from statistics import fmean
 import numpy as np
 import pandas as pd
 
-from evo.data.columns.cells import FEW, LONG
+from evo.data.columns.cells import FEW
 from evo.data.columns.names import DATE, DATE_NAME, ID_NAME, SAMPLE_NAME, counts_rows, words
 from evo.data.spelling import WORD, kind, tidy
 from evo.data.table import Table, text_columns
@@ -56,52 +56,46 @@ def non_features(X: pd.DataFrame, table: Table, by_target: bool) -> dict[str, st
 
     `by_target` says that the rows are sorted by the target, which any rising number gives away.
     """
-    is_text = (X.dtypes == "object").to_numpy()
     reasons = {
         name: _text_reason(_telling(name, table), values, name in table.categorical)
         for name, values in text_columns(X).items()
     }
-    names = X.columns[~is_text].tolist()
-    numbers = X[names] if is_text.any() else X
-    # The first rows rule out most columns, which spares wide tables a closer look at each.
-    head = numbers.iloc[:50].to_numpy(float)
-    steps = np.diff(head, axis=0)
-    ordered = np.maximum((steps > 0).sum(axis=0), (steps == -1).sum(axis=0)) > 0.6 * len(steps)
-    all_differ = np.diff(np.sort(head, axis=0), axis=0).all(axis=0)
-    suspect = ordered | all_differ | np.isnan(head).all(axis=0)
-    # pandas is slow to hand out many columns one by one, and to join long ones.
-    if len(X) < LONG:
-        columns = list(numbers.to_numpy(float).T)
-    else:
-        columns = [column.to_numpy() for _, column in numbers.items()]
-    shuffled = []
-    for position in np.flatnonzero(~(head > np.floor(head)).any(axis=0)):
-        name = names[position]
-        first = not table.has_header and position == 0 and not is_text[0]
-        if not (suspect[position] or first or TELLING_NAME.fullmatch(words(name))):
+    numbers, shuffled = X.select_dtypes("number"), []
+    first = None if table.has_header or X.empty else X.columns[0]
+    for name in _suspects(numbers, first):
+        values = numbers[name].to_numpy()
+        values = values[~np.isnan(values)]
+        if (values != np.floor(values)).any():
             continue
-        values = columns[position][~np.isnan(columns[position])]
-        if (values == np.floor(values)).all():
-            n_distinct = len(pd.unique(values))
-            telling = _telling(name, table)
-            reasons[name] = _number_reason(telling, values, n_distinct, first, by_target)
-            if len(X) >= 20 and n_distinct == len(X) == np.ptp(values) + 1:
-                shuffled.append(name)
-    if len(names) <= NARROW:  # among many counts, some fall in that range by chance
-        for name, values in zip(names, columns, strict=True):
-            if not reasons.get(name) and _counts_days(values):
-                reasons[name] = "dates, as a spreadsheet counts them"
+        distinct = pd.unique(values)
+        telling = _telling(name, table)
+        reason = _number_reason(telling, values, len(distinct), name == first, by_target)
+        # Among many counts, some fall in the range of dates by chance.
+        if not reason and numbers.shape[1] <= NARROW and _count_days(distinct):
+            reason = "dates, as a spreadsheet counts them"
+        reasons[name] = reason
+        if len(X) >= 20 and len(distinct) == len(X) == np.ptp(distinct) + 1:
+            shuffled.append(name)
     if len(shuffled) <= 2:  # more of them are ranks
         reasons |= dict.fromkeys(shuffled, "row numbers")
     return {name: reason for name in X.columns.tolist() if (reason := reasons.get(name))}
 
 
-def _counts_days(values: np.ndarray) -> bool:
-    first, last = SERIAL_DAYS
-    if (values[:50] < first).any():
-        return False
-    days = pd.unique(values[~np.isnan(values)])
-    return len(days) >= 10 and first <= days.min() and days.max() <= last and not (days % 1).any()
+def _suspects(numbers: pd.DataFrame, first: str | None) -> list[str]:
+    """The first rows rule out most columns, which spares wide tables a closer look at each."""
+    head = numbers.iloc[:50].to_numpy(float)
+    steps = np.diff(head, axis=0)
+    ordered = np.maximum((steps > 0).sum(axis=0), (steps == -1).sum(axis=0)) > 0.6 * len(steps)
+    all_differ = np.diff(np.sort(head, axis=0), axis=0).all(axis=0)
+    blank_or_days = ~(head < SERIAL_DAYS[0]).any(axis=0)
+    whole = ~(head > np.floor(head)).any(axis=0)
+    odd = (ordered | all_differ | blank_or_days | (numbers.columns == first))[whole]
+    pairs = zip(numbers.columns[whole].tolist(), odd, strict=True)
+    return [name for name, is_odd in pairs if is_odd or TELLING_NAME.fullmatch(words(name))]
+
+
+def _count_days(numbers: np.ndarray) -> bool:
+    return len(numbers) >= 10 and SERIAL_DAYS[0] <= numbers.min() <= numbers.max() <= SERIAL_DAYS[1]
 
 
 def _telling(name: str, table: Table) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from evo.data.columns.categories import plain_wholes
 from evo.data.columns.cells import FEW, Cells
-from evo.data.columns.names import counts_rows, find_column, name_key
+from evo.data.columns.names import Column, counts_rows, find_column, name_key
 from evo.data.limits import check_bytes
 from evo.data.table import listing
 from evo.errors import InputError
@@ -34,7 +34,7 @@ class Target:
         return columns - columns.mean(axis=0)
 
 
-def choose_target(cells: Cells, wanted: str | int | None, besides: Collection[str]) -> str:
+def choose_target(cells: Cells, wanted: Column | None, besides: Collection[str]) -> str:
     """The `wanted` column, or the one that the table makes plain, other than those `besides`."""
     table = cells.table
     if wanted is not None:

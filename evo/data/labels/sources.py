@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from evo.data.columns.cells import Cells
-from evo.data.columns.names import find_column, matching
+from evo.data.columns.names import Column, as_items, find_column, find_columns, matching
 from evo.data.columns.target import choose_target
 from evo.data.labels.join import BY_ORDER, Join, join
 from evo.data.reading.readers import read_table, suffix_of
@@ -40,7 +40,7 @@ class Sources:
             self._sheets += [] if self._is_sheet else [(labels, sheet) for sheet in table.sheets]
             self._labels = str(labels), table
 
-    def add_labels(self, wanted: str | int | None, as_target: bool = True) -> str | int | None:
+    def add_labels(self, wanted: Column | None, as_target: bool = True) -> Column | None:
         """Join the labels, if there are any. Gives the `wanted` target in the joined table."""
         if self._labels is None:
             return wanted
@@ -55,7 +55,7 @@ class Sources:
             target = choose_target(Cells(labels, self._plain), None, {matched.other_key or ""})
         return self._add(name, labels, matched, target)
 
-    def add_sheets(self, names: Iterable[str | int | None]) -> None:
+    def add_sheets(self, names: Iterable[Column | None]) -> None:
         """Join any other sheet that has one of the named columns, where the table has not."""
         for name in names if self._sheets else ():
             if not isinstance(name, str) or not name or matching(self.table.frame.columns, name):
@@ -65,7 +65,10 @@ class Sources:
                     self._add(sheet, table, self._match(sheet, table))
                     break
 
-    def own(self, wanted: str | int) -> str | int:
+    def find(self, wanted: Iterable[Column], flag: str) -> set[str]:
+        return find_columns(self.table.frame.columns, map(self.own, as_items(wanted)), flag)
+
+    def own(self, wanted: Column) -> Column:
         """Positions from the end count among the table's own columns, not the added ones."""
         parts = str(wanted).split(",")
         last = {str(-n): name for n, name in enumerate(reversed(self.own_columns), 1)}
@@ -81,7 +84,7 @@ class Sources:
                 tables.append((sheet, self._read(source, sheet)))
         return tables
 
-    def _lies_elsewhere(self, target: str | int | None, labels: Table) -> bool:
+    def _lies_elsewhere(self, target: Column | None, labels: Table) -> bool:
         """Whether a target is to be sought in the data or its other sheets, not in the labels."""
         if not isinstance(target, str) or matching(labels.frame.columns, target):
             return False

@@ -1,8 +1,9 @@
 """Name the columns of new rows that have no header, by the training data's order."""
 
+from evo.data.columns.categories import known_spellings
 from evo.data.columns.cells import Cells
 from evo.data.new_rows.schema import IGNORED, NUMBER, TARGET, Role
-from evo.data.spelling import WORD, any_number, fold, kind
+from evo.data.spelling import WORD, kind
 from evo.data.table import listing
 from evo.errors import InputError
 
@@ -36,18 +37,14 @@ def names_by_position(cells: Cells, roles: dict[str, Role], classes: list[str]) 
 
 def _could_be(cells: Cells, roles: list[Role], classes: list[str]) -> bool:
     """Whether the first cells of each column fit its role."""
-    labels = {_key(label) for label in classes}
     for column, role in zip(cells.table.frame.columns[:1000], roles, strict=False):
         if role == NUMBER and column in cells.stored_as_numbers:
             continue
         texts = [text for text in cells.distinct(column)[1][:100] if text]
         if role == NUMBER and any(kind(text) == WORD for text in texts):
             return False
-        if role == TARGET and labels and texts and not labels & set(map(_key, texts)):
+        if role != TARGET or not (classes and texts):
+            continue
+        if set(classes).isdisjoint(texts) and not known_spellings(texts, classes):
             return False
     return True
-
-
-def _key(label: str) -> float | str:
-    number = any_number(label)
-    return fold(label) if number is None else number

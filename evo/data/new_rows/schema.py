@@ -27,8 +27,8 @@ class Conventions(TypedDict, total=False):
 
 
 # Column -> a text feature's categories, or NUMBER, TARGET or IGNORED, in the order of the file.
-Role = list[str] | str
-Schema = dict[str, Role | Conventions]
+type Role = list[str] | str
+type Schema = dict[str, Role | Conventions]
 
 
 def split_schema(schema: Schema) -> tuple[dict[str, Role], Conventions]:
@@ -76,9 +76,8 @@ def find_conventions(
         found["ranges"] = {
             n: [float(v.min()), float(v.max())] for n, v in numbers.items() if len(v)
         }
-    if blank := X.columns[
-        X.iloc[:: 1 + len(X) // 2000].isna().to_numpy().mean(axis=0) >= 0.5
-    ].tolist():
+    share_blank = X.iloc[:: 1 + len(X) // 2000].isna().to_numpy().mean(axis=0)
+    if blank := X.columns[share_blank >= 0.5].tolist():
         found["mostly_blank"] = blank
     if has_classes and table.frame.shape[1] > X.shape[1] + 1:
         found["classes"] = sorted(map(str, pd.unique(y)))

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from evo.data.dataset import Dataset
-from evo.data.new_rows.read import NewRows
+from evo.data.new_rows.read import NewRows, load_features
 from evo.data.structure.copies import copy_codes, row_codes
 from evo.data.structure.groups import BETWEEN_PARTS, GroupKey
+from evo.data.structure.time_order import times_like
 from evo.data.table import listing
 from evo.errors import InputError
 
@@ -37,6 +38,7 @@ def append_test_rows(
     labels = y.to_numpy()[rows]
     if train.classes:
         labels = _as_classes(labels, train, notes)
+    notes += _check_times(train, source, rows, reading)
     joined = replace(
         train,
         X=pd.concat([train.X, X.iloc[rows]], ignore_index=True),
@@ -82,6 +84,34 @@ def _spellings(train: Dataset, key: GroupKey, name: str) -> set[str]:
     place, n_cuts = key.columns.index(name), len(key.columns) - 1
     parts = (group.split(BETWEEN_PARTS, n_cuts) for group in train.group_names)
     return set() if key.pattern else {each[place] for each in parts if len(each) > n_cuts}
+
+
+def _check_times(
+    train: Dataset, source: str | Path, rows: np.ndarray, reading: dict[str, Any]
+) -> list[str]:
+    """Refuse test rows that lie between the training rows in time; note what is unknown."""
+    columns, ranks = train.structure.time_columns, train.structure.times
+    if not columns or ranks is None:
+        return []
+    as_written = train.schema | {column: list[str]() for column in columns}
+    unknown = [f"Its {listing(columns)} cannot be compared with the training rows'."]
+    try:
+        parts = [
+            load_features(file, as_written, columns, **reading).iloc[its_rows]
+            for file, its_rows in [(train.source, train.rows), (source, rows)]
+        ]
+    except InputError:
+        return unknown
+    if (times := times_like(pd.concat(parts, ignore_index=True), ranks)) is None:
+        return unknown
+    trained, tested = np.split(times, [len(ranks)])
+    if n_between := ((tested > np.nanmin(trained)) & (tested < np.nanmax(trained))).sum():
+        raise InputError(
+            f"--test {source} has {n_between:,} rows from within the training rows' time, whose "
+            f"neighbours would give them away ({train.structure.why_time}). Test on later rows, "
+            "or pass --independent-rows."
+        )
+    return []
 
 
 def _as_classes(labels: np.ndarray, train: Dataset, notes: list[str]) -> np.ndarray:

@@ -22,7 +22,7 @@ from evo.data.reading.formats.workbook import read_workbook
 from evo.data.table import ReadOptions, Table
 from evo.errors import InputError
 
-Reader = Callable[[bytes, ReadOptions], Table]
+type Reader = Callable[[bytes, ReadOptions], Table]
 
 LARGE = 5_000_000  # bytes
 BUNDLED = ("iris", "wine", "breast_cancer", "digits", "diabetes")
@@ -48,18 +48,7 @@ SIGNATURES: dict[bytes, Reader] = {
 }
 WITH_SHEETS = (read_workbook, read_r, read_numpy, read_matlab)
 PICKLES = (".pkl", ".pickle", ".joblib")
-UNSUPPORTED = (
-    ".ods",
-    ".xlsb",
-    ".json",
-    ".jsonl",
-    ".h5",
-    ".h5ad",
-    ".feather",
-    ".tar",
-    ".tgz",
-    ".7z",
-)
+UNSUPPORTED = re.compile(r"\.(ods|xlsb|jsonl?|h5(ad)?|feather|tar|tgz|7z)")
 
 
 def read_table(source: str | Path, options: ReadOptions) -> Table:
@@ -104,7 +93,7 @@ def _read(name: Path | str, stored: bytes, options: ReadOptions) -> Table:
             "this is a pickle, and loading a pickle can run any code. If you trust it, convert it "
             "in Python: pandas.DataFrame(pandas.read_pickle(FILE)).to_csv('data.csv', index=False)"
         )
-    if suffix in UNSUPPORTED:
+    if UNSUPPORTED.fullmatch(suffix):
         raise InputError(f"{suffix} files are not supported. Save the table as .csv or .xlsx")
     if suffix == ".zip":
         member, content, others = unzip(data, options.sheet)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from evo.data.columns.cells import Cells
-from evo.data.columns.names import SAMPLE_NAME, find_column, may_identify, words
+from evo.data.columns.names import SAMPLE_NAME, Column, find_column, may_identify, words
 from evo.data.columns.target import Target
 from evo.data.structure.copies import copy_codes, row_codes, tie_copies
 from evo.data.structure.dates import looks_like_times
@@ -24,8 +24,8 @@ EDGE = 20  # of a wide table, so many columns at each end may identify rows unde
 class SplitOptions:
     """What the user says of the rows. See `load_dataset` for each field."""
 
-    groups: str | int | None = None
-    time: str | int | None = None
+    groups: Column | None = None
+    time: Column | None = None
     time_ordered: bool = False
     independent_rows: bool = False
 

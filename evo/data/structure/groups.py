@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evo.data.columns.cells import Cells
-from evo.data.columns.names import find_column, matching
+from evo.data.columns.names import Column, find_column, matching
 from evo.errors import InputError
 
 # An outer and an inner split each take a group away, and one must be left to train on.
@@ -25,7 +25,7 @@ class GroupKey:
     pattern: str | None = None
 
     @classmethod
-    def of_flag(cls, columns: pd.Index, spec: str | int) -> Self:
+    def of_flag(cls, columns: pd.Index, spec: Column) -> Self:
         """From COLUMN or COLUMN:PATTERN. Both may contain colons."""
         if isinstance(spec, int) or ":" not in spec or matching(columns, spec):
             return cls((find_column(columns, spec, "--groups"),))

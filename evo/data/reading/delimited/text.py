@@ -77,6 +77,12 @@ class Text:
             raise InputError("there is no data: it is empty")
         return rows
 
+    def fitted(self, line: int, row: list[str], width: int) -> list[str]:
+        """The row's `width` fields, if it has these and no more."""
+        if len(row) < width or any(row[width:]):
+            raise self.ragged(line, len(row), width)
+        return row[:width]
+
     def ragged(self, line: int, length: int, expected: int) -> InputError:
         cause = "is the file cut off, or a separator missing?"
         if length > expected:

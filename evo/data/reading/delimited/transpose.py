@@ -91,13 +91,9 @@ def _matrix(text: Text) -> list[list[str]]:
     first, *rest = rows.values()
     if len(first) == width - 1:
         first.insert(0 if has_row_names(text, first, rest) else width, "")
-    for line, row in rows.items():
-        if len(row) < width or any(row[width:]):
-            raise text.ragged(line, len(row), width)
-    while not any(row[width - 1] for row in rows.values()):
-        width -= 1
-    start = next(c for c in range(width) if any(row[c] for row in rows.values()))
-    return [row[start:width] for row in rows.values()]
+    matrix = [text.fitted(line, row, width) for line, row in rows.items()]
+    used = [c for c in range(width) if any(row[c] for row in matrix)]
+    return [row[used[0] : used[-1] + 1] for row in matrix]
 
 
 def _worded_columns(rows: list[list[str]], annotations: set[int]) -> set[int]:

@@ -1,7 +1,6 @@
 """Cells that have types but no declared layout, as on a sheet."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 from datetime import time, timedelta
 
@@ -18,7 +17,7 @@ from evo.data.table import ReadOptions, Table
 def read_grid(grid: np.ndarray, options: ReadOptions) -> Table:
     """Find the table as in delimited text, then give its columns the types of their cells."""
     # Stored numbers have no spelling, so write them with the mark that the typed ones use.
-    mark = options.decimal or decimal_mark(_texts(grid[:200].flat))
+    mark = options.decimal or decimal_mark(c for c in grid[:200].flat if isinstance(c, str))
     text = Text.from_rows(([_spell(cell, mark) for cell in row] for row in grid), "row")
     table = (parse_transposed if options.transpose else parse)(text, replace(options, decimal=mark))
     table.separator = None
@@ -56,7 +55,3 @@ def _are_numeral_codes(texts: set[str], n_cells: int) -> bool:
         return False
     padded = any(re.match(r"0\d", text) for text in texts)
     return padded or len(texts) <= min(FEW, n_cells / 2)
-
-
-def _texts(cells: Iterable[object]) -> list[str]:
-    return [cell for cell in cells if isinstance(cell, str)]

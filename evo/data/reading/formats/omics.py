@@ -25,7 +25,7 @@ def read_gct(data: bytes, options: ReadOptions) -> Table:
     if (found := len(lines) - 1 - n_descriptions) != n_features:
         raise InputError(f"it declares {n_features:,} features but has {found:,}: is it cut off?")
     first = 1 + n_annotations
-    matrix = [_fit(text, line, rows[line], first + n_samples) for line in lines]
+    matrix = [text.fitted(line, rows[line], first + n_samples) for line in lines]
     return _samples(matrix, first, n_descriptions, options)
 
 
@@ -59,8 +59,8 @@ def read_series_matrix(data: bytes, options: ReadOptions) -> Table:
         raise InputError("the line !series_matrix_table_end is missing: is the file cut off?")
     table = {line: row for line, row in rows.items() if not row[0].startswith("!")}
     width = len(next(iter(table.values()), ()))
-    header, *features = (_fit(text, line, row, width) for line, row in table.items())
-    about = [_fit(text, n, row, width) for n, row in rows.items() if row[0].startswith("!Sample_")]
+    header, *features = (text.fitted(line, row, width) for line, row in table.items())
+    about = [text.fitted(n, row, width) for n, row in rows.items() if row[0].startswith("!Sample_")]
 
     # One line may hold different characteristics, where some samples lack one.
     named: dict[str, list[str]] = {}
@@ -78,12 +78,6 @@ def _rows(data: bytes, options: ReadOptions) -> tuple[Text, dict[int, list[str]]
     text = Text(as_utf8(data, options.encoding), "\t")
     check_shape(text.n_lines, len(text.head()[-1]))
     return text, {line: row for line, row in enumerate(text.rows(), 1) if any(row)}
-
-
-def _fit(text: Text, line: int, row: list[str], width: int) -> list[str]:
-    if len(row) < width or any(row[width:]):
-        raise text.ragged(line, len(row), width)
-    return row[:width]
 
 
 def _samples(rows: list[list[str]], first: int, n_descriptions: int, options: ReadOptions) -> Table:
