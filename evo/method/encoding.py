@@ -1,5 +1,7 @@
 """A numeric copy of whatever a table holds, for the rankings."""
 
+from numbers import Number
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -9,15 +11,6 @@ from evo.objective.data import Indices, Table, plain_frame, take
 
 MAX_CATEGORIES = 20  # of a text column, the commonest get an indicator each
 N_PARTS = 5  # of the rows, each of which gets its categories' means from the others
-NUMBERS = (
-    "floating",
-    "integer",
-    "integer-na",
-    "mixed-integer-float",
-    "decimal",
-    "boolean",
-    "empty",
-)
 
 
 def encode(X: Table) -> tuple[Table, Indices]:
@@ -76,8 +69,11 @@ def varying_columns(X: Table, origins: Indices) -> NDArray[np.bool_]:
 
 def _encode_column(cells: NDArray[np.object_]) -> NDArray[np.float64]:
     """Text is categories even where it is spelt in digits, as it is for the default models."""
-    if pd.api.types.infer_dtype(cells) in NUMBERS:
-        return np.where(pd.isna(cells), np.nan, cells).astype(float)[:, None]
+    gaps = pd.isna(cells)
+    kinds = set(map(type, cells[~gaps]))
+    has_text = any(issubclass(kind, str) for kind in kinds)
+    if not has_text and any(issubclass(kind, Number) for kind in kinds):
+        return np.where(gaps, np.nan, cells).astype(float)[:, None]
     column = pd.Series(cells)
     codes = pd.factorize(column.map(str).where(column.notna()), use_na_sentinel=False)[0]
     commonest = np.argsort(-np.bincount(codes), kind="stable")[:MAX_CATEGORIES]
