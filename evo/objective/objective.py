@@ -17,7 +17,8 @@ from evo.objective.predictions import Predictions
 from evo.objective.quiet import quiet
 from evo.objective.scoring import Scoring
 from evo.objective.shortcuts import NoShortcut, compiled_evaluator, shared_tables
-from evo.objective.tables import Tables, steps_before_model
+from evo.objective.steps import steps_before_model
+from evo.objective.tables import Tables
 from evo.objective.variants import Variants
 from evo.space import Candidate, ParamSpace
 

@@ -11,7 +11,7 @@ from evo.objective.data import Data, Fold
 from evo.objective.estimators import last_step, why_whole
 from evo.objective.evaluators import COMPILED, Compiled
 from evo.objective.evaluators.compiled import Settings
-from evo.objective.tables import steps_before_model
+from evo.objective.steps import steps_before_model
 from evo.objective.variants import Variants
 from evo.space import Dimension, ParamSpace
 

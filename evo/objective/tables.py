@@ -8,81 +8,24 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn import get_config, preprocessing
-from sklearn.base import BaseEstimator, clone
-from sklearn.compose import ColumnTransformer, make_column_selector
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn import get_config
+from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
 
-from evo.objective.adapters import InputScaler
-from evo.objective.data import Fold, Indices, Table, plain_frame, take
+from evo.objective.data import Fold, Indices, Table, take
 from evo.objective.prepared import Columns, FoldTable, Prepared, Room, standardise
+from evo.objective.steps import (
+    Step,
+    as_array,
+    for_wide_frames,
+    is_columnwise,
+    is_standardising,
+    origins_of,
+    takes_arrays,
+)
 
 SPARE_BYTES = 150e6  # prepared folds may take this much, plus twice the data; and finished ones too
 MOST_DENSE = 4e6  # cells of a sparse table that are made dense at once
-SCALERS = (
-    preprocessing.StandardScaler,
-    preprocessing.MinMaxScaler,
-    preprocessing.MaxAbsScaler,
-    preprocessing.RobustScaler,
-    InputScaler,
-)
-type Step = BaseEstimator | str | None  # of a pipeline
-
-
-def steps_before_model(estimator: BaseEstimator) -> list[Step]:
-    """List a pipeline's preprocessing steps."""
-    if type(estimator) is not Pipeline:
-        return []
-    return [step for _, step in estimator.steps[:-1]] + steps_before_model(estimator.steps[-1][1])
-
-
-def is_columnwise(step: Step) -> bool:
-    """Tell whether each output column depends on one input column alone."""
-    if step is None or isinstance(step, str):
-        return True
-    if type(step) is Pipeline:
-        return all(is_columnwise(inner) for _, inner in step.steps)
-    if type(step) is ColumnTransformer:
-        return step.remainder == "drop" and all(
-            isinstance(columns, make_column_selector) and is_columnwise(inner)
-            for _, inner, columns in step.transformers
-        )
-    if type(step) is preprocessing.FunctionTransformer:
-        return step.func is plain_frame
-    if type(step) is preprocessing.TargetEncoder:
-        return step.categories == "auto"
-    if type(step) is SimpleImputer:
-        return not step.add_indicator
-    if type(step) is preprocessing.OneHotEncoder:
-        return step.categories == "auto" and step.drop is None and not step.sparse_output
-    return type(step) in SCALERS
-
-
-def origins_of(step: Step, n_inputs: int) -> Indices:
-    """Give the input column of each output column of a fitted column-wise step."""
-    origins = np.arange(n_inputs)
-    if isinstance(step, Pipeline):
-        for _, inner in step.steps:
-            origins = origins[origins_of(inner, len(origins))]
-    elif isinstance(step, ColumnTransformer):
-        place = {name: at for at, name in enumerate(step.feature_names_in_)}
-        origins = np.concatenate([
-            np.array([place[name] for name in columns])[origins_of(inner, len(columns))]
-            for _, inner, columns in step.transformers_
-            if len(columns) and inner != "drop"
-        ])  # fmt: skip
-    elif isinstance(step, InputScaler):
-        origins = step.origins_
-    elif isinstance(step, SimpleImputer) and not step.keep_empty_features:
-        origins = origins[step.statistics_ == step.statistics_]  # empty columns are dropped
-    elif isinstance(step, preprocessing.TargetEncoder):
-        origins = origins.repeat(len(step.encodings_) // n_inputs)  # one for each of many classes
-    elif isinstance(step, preprocessing.OneHotEncoder):
-        rare = getattr(step, "infrequent_categories_", [None] * n_inputs)
-        merged = [0 if categories is None else len(categories) - 1 for categories in rare]
-        origins = origins.repeat(np.subtract([len(each) for each in step.categories_], merged))
-    return origins
 
 
 class Preprocessed(NamedTuple):
@@ -96,18 +39,17 @@ class Tables:
     """Gives a candidate's preprocessed columns on any fold."""
 
     def __init__(self, steps: list[Step], X: Table) -> None:
-        self.steps, self.X, self.is_sparse = steps, _quickest(X, steps), sparse.issparse(X)
-        self._given = X  # which the folds hold too, so that a pickle has it once
-        is_numeric = isinstance(self.X, np.ndarray) and self.X.dtype.kind in "biuf"
-        self._standardises = is_numeric and any(map(_is_standardising, steps[-1:]))
-        self._pipeline = make_pipeline(*steps[: -1 if self._standardises else None], "passthrough")
+        self.steps, self.X, self.is_sparse = steps, X, sparse.issparse(X)
+        self._input = as_array(X) if takes_arrays(make_pipeline(*steps, "passthrough")) else X
+        is_numeric = isinstance(self._input, np.ndarray) and self._input.dtype.kind in "biuf"
+        self._standardises = is_numeric and any(map(is_standardising, steps[-1:]))
         self._kept: dict[Fold, Preprocessed | None] = {}
         self._room = Room(SPARE_BYTES + 2 * 8 * (X.nnz if self.is_sparse else np.prod(np.shape(X))))
         self._room_to_finish = Room(SPARE_BYTES)  # apart, so that it never crowds out a fold
 
     def __reduce__(self) -> tuple[type, tuple[list[Step], Table]]:
         """Leave the prepared folds behind: they are larger than the data."""
-        return Tables, (self.steps, self._given)
+        return Tables, (self.steps, self.X)
 
     def obstacle(self, first: Fold) -> str:
         """Say why the folds cannot be prepared; an empty text if they can."""
@@ -149,7 +91,9 @@ class Tables:
         return self._kept.get(fold)
 
     def _preprocess(self, fold: Fold, columns: Indices | None) -> Preprocessed | None:
-        X, pipeline = take(self.X, None, columns), clone(self._pipeline)
+        steps = self.steps[:-1] if self._standardises else self.steps
+        pipeline = clone(make_pipeline(*map(for_wide_frames, steps), "passthrough"))
+        X = take(self._input, None, columns)
         try:
             train = pipeline.fit_transform(take(X, fold.train), take(fold.data.y, fold.train))
             test = pipeline.transform(take(X, fold.test))
@@ -165,18 +109,6 @@ class Tables:
             return None
         are_same = np.array_equal(origins, np.arange(X.shape[1]))
         return Preprocessed(FoldTable(values, len(fold.train)), None if are_same else origins)
-
-
-def _quickest(X: Table, steps: list[Step]) -> Table:
-    """Give a frame of numbers as an array, as scikit-learn checks a frame column by column."""
-    if not (hasattr(X, "iloc") and X.ndim == 2 and set(X.dtypes) == {np.dtype(float)}):
-        return X
-    parts = make_pipeline(*steps, "passthrough").get_params().values()
-    return X if any(isinstance(part, ColumnTransformer) for part in parts) else X.to_numpy()
-
-
-def _is_standardising(step: BaseEstimator) -> bool:
-    return type(step) is preprocessing.StandardScaler and step.with_mean and step.with_std
 
 
 def _columns(train: Table, test: Table) -> Prepared:

@@ -8,7 +8,8 @@ from sklearn.base import BaseEstimator
 from evo.objective.data import Fold, Table
 from evo.objective.estimators import configured, last_step
 from evo.objective.evaluators.compiled import Settings
-from evo.objective.tables import Tables, steps_before_model
+from evo.objective.steps import steps_before_model
+from evo.objective.tables import Tables
 from evo.space import Categorical, ParamSpace
 
 MOST_VARIANTS = 4  # each keeps prepared folds of its own

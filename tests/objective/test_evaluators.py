@@ -10,6 +10,7 @@ import pytest
 from scipy import sparse
 from scipy.io import loadmat
 from sklearn.base import clone, is_classifier
+from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.datasets import make_classification, make_regression
 from sklearn.decomposition import PCA
@@ -306,6 +307,18 @@ def test_text_and_gaps_run_compiled():
     numbers = X.select_dtypes("number").to_numpy()[:, ::-1]
     with pytest.warns(UserWarning, match="Skipping features"):
         assert count_svc_differences(make_pipeline(SimpleImputer(), SVC()), numbers, y)[0] == 0
+
+
+def test_a_frame_of_mixed_numbers_and_branches_that_drop_or_pass():
+    X, y = problem(SVC(), n_features=10)
+    X = pd.DataFrame(X).add_prefix("x").assign(age=np.arange(150) % 40, flag=X[:, 0] > 0)
+    branches = make_column_transformer(
+        (RobustScaler(), make_column_selector("x[0-4]|age")),
+        ("drop", make_column_selector("x5")),
+        ("passthrough", make_column_selector("x[6-9]")),
+    )
+    for step in (StandardScaler(), branches):
+        assert count_svc_differences(make_pipeline(step, SVC()), X, y)[0] == 0
 
 
 class OwnSVC(SVC):
