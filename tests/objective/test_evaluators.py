@@ -414,6 +414,20 @@ def test_regressors_on_awkward_data(model):
             assert ours == pytest.approx(theirs, abs=3e-3 * target_values.std() + 1e-5)
 
 
+@pytest.mark.parametrize("kind", [MLPClassifier, MLPRegressor])
+def test_lbfgs_takes_scikit_learns_steps_on_more_inputs_than_rows(kind):
+    model = kind(hidden_layer_sizes=(7, 4), activation="tanh", solver="lbfgs", random_state=0)
+    X, y = problem(model.set_params(alpha=5, max_iter=10), n_features=400)
+    X[:20], y[:20] = X[20:40], y[20:40]
+    target = objective(estimator := make_pipeline(StandardScaler(), model), X, y)
+    *_, (candidate, number, fitted, test) = trials(target, estimator, 2)
+    ours = target.predict(candidate, target.folds[number])
+    assert isinstance(ours, Computed)
+    method = "predict_proba" if is_classifier(model) else "predict"
+    outputs = getattr(ours.for_scorer()[0], method)(None)
+    assert outputs == pytest.approx(getattr(fitted, method)(test), abs=2e-3)
+
+
 def test_pls_takes_no_more_components_than_there_are_distinct_columns():
     X, y = problem(PLSRegression(), n_features=3)
     repeated = StandardScaler().fit_transform(X.repeat(4, axis=1))

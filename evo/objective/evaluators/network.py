@@ -68,7 +68,9 @@ class Network:
 
     def train(self) -> None:
         """Train with the settings' solver, or raise `Unsupported`."""
-        if self.settings["solver"] == "lbfgs":
+        if self.settings["solver"] == "lbfgs" and self.units[0] > 2 * len(self.y):
+            self._train_lbfgs_rotated()
+        elif self.settings["solver"] == "lbfgs":
             self._train_lbfgs()
         elif self.settings["early_stopping"]:
             self._train_while_held_out_rows_gain()
@@ -172,3 +174,28 @@ class Network:
         found = minimize(loss_and_gradient, start, method="L-BFGS-B", jac=True, options=options)
         self.theta, self.n_iterations = found.x.astype(np.float32), found.nit
         self.losses = [found.fun]
+
+    def _train_lbfgs_rotated(self) -> None:
+        """Take the same steps with as many inputs as rows. SciPy's time grows with the weights.
+
+        L-BFGS and the penalty are blind to a rotation. The part of the first layer outside the
+        rows' span only shrinks, as a whole, so one weight on a blank input stands for its size.
+        """
+        n, (n_inputs, width) = len(self.y), self.units[:2]
+        basis, rotated = np.linalg.qr(self.X[:n].T)
+        first, later = np.split(self.theta, [n_inputs * width])
+        inside = basis.T @ first.reshape(n_inputs, width)
+        outside = first - (basis @ inside).ravel()
+        blank = np.zeros(width, np.float32)
+        blank[0] = size = np.linalg.norm(outside)
+
+        X = np.column_stack([rotated.T, np.zeros(n)])
+        tol = self.settings["tol"] * (n_inputs / n) ** 0.5  # one gradient, over fewer weights
+        small = Network(X, self.y, self.weights, self.n_classes, self.settings | {"tol": tol})
+        small.theta = np.concatenate([inside.ravel(), blank, later])
+        small.train()
+
+        inside, blank, later = np.split(small.theta, [n * width, (n + 1) * width])
+        first = (basis @ inside.reshape(n, width)).ravel() + outside * (blank[0] / size)
+        self.theta = np.concatenate([first, later])
+        self.n_iterations, self.losses = small.n_iterations, small.losses
