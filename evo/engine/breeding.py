@@ -13,7 +13,7 @@ from evo.space.masks import Bits
 ATTEMPTS = 5  # rounds of breeding that may go into filling a generation with new candidates
 RANDOM_DRAWS = 200  # draws before a nearly used-up space is walked through in order
 
-Brood = dict[Candidate, Individual]
+type Brood = dict[Candidate, Individual]
 
 
 class Start(NamedTuple):
@@ -33,10 +33,11 @@ class Breeder:
 
     def first_brood(self, starts: Sequence[Start], count: int) -> Brood:
         """Give all the starts, and the toolbox's own individuals up to ``count`` in all."""
-        own, brood = self.brood([], count), Brood()
+        own = self.brood([], count)
         if not (starts and own):
             return own
         mask, alleles = self.space.parts(next(iter(own.values())))  # for what a start leaves open
+        brood: Brood = {}
         for start in starts:
             genes = [start.alleles.get(at, allele) for at, allele in enumerate(alleles)]
             individual = self.space.individual(mask if start.bits is None else start.bits, genes)

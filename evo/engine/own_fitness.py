@@ -11,7 +11,7 @@ from evo.errors import InputError
 from evo.space import Candidate
 from evo.space.masks import Bits
 
-FitnessFunction = Callable[[float, Bits], float | Sequence[float]]
+type FitnessFunction = Callable[[float, Bits], float | Sequence[float]]
 
 
 @dataclass

@@ -15,8 +15,8 @@ from evo.space import Candidate
 CONFIDENCE = 1.0  # standard errors by which a candidate must trail the bar to be dropped
 
 
-Results = dict[int, FoldResult]
-ScoreFold = Callable[[Candidate, int], FoldResult]
+type Results = dict[int, FoldResult]
+type ScoreFold = Callable[[Candidate, int], FoldResult]
 
 
 class Status(StrEnum):

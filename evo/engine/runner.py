@@ -9,7 +9,7 @@ from evo.engine.racing import Heat, Results, ScoreFold, Status, run_heat
 from evo.fold_result import FoldResult
 from evo.space import Candidate
 
-Map = Callable[[Callable[[Heat], Results], list[Heat]], Iterable[Results]]
+type Map = Callable[[Callable[[Heat], Results], list[Heat]], Iterable[Results]]
 
 
 @dataclass

@@ -1,15 +1,20 @@
-"""Give DEAP's selection operators what some of them take for granted."""
+"""Give DEAP's operators what they take for granted: a fitness that suits them, and global seeds."""
 
-from collections.abc import Callable, Sequence
+import random
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from functools import partial
 
+import numpy as np
 from deap import tools
 from deap.tools.emo import assignCrowdingDist
 
 from evo.space import Individual
 
-Choose = Callable[[Sequence[Individual], int], Sequence[Individual]]
+type Choose = Callable[[Sequence[Individual], int], Sequence[Individual]]
+_LOCK = threading.RLock()  # two searches in threads must take turns with the global generators
 
 
 def with_needs_met(choose: Choose) -> Choose:
@@ -41,3 +46,17 @@ def _in_fours(choose: Choose, population: Sequence[Individual], k: int) -> list[
     """It compares crowding distances, and draws four at a time without replacement."""
     assignCrowdingDist(population)
     return list(choose(list(population) * 4 * (1 + k // len(population) // 4), k + -k % 4))[:k]
+
+
+@contextmanager
+def seeded_globals(seed: int) -> Iterator[None]:
+    """Seed ``random`` and ``numpy.random`` for a block, and put the caller's states back."""
+    with _LOCK:
+        python_state, numpy_state = random.getstate(), np.random.get_state(legacy=False)
+        random.seed(seed)
+        np.random.seed(seed)
+        try:
+            yield
+        finally:
+            random.setstate(python_state)
+            np.random.set_state(numpy_state)

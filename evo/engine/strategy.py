@@ -16,9 +16,9 @@ from evo.space import Individual
 
 REQUIRED = ("population", "select", "mate", "mutate", "survive")
 
-Genes = MutableSequence  # a mask, or a list of settings
-Mutate = Callable[[Genes], tuple[Genes]]
-Turn = Callable[[], AbstractContextManager[object]]
+type Genes = MutableSequence  # a mask, or a list of settings
+type Mutate = Callable[[Genes], tuple[Genes]]
+type Turn = Callable[[], AbstractContextManager[object]]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -25,7 +25,7 @@ LISTS = PICKS | SETS_OF_PICKS | ONE_FOR_EACH
 # Settings that hold estimators which get the same columns as their owner.
 WRAPPED = ("estimator", "regressor", "estimators", "transformer_list")
 
-Listed = Any  # a name, a position, a list of either, a mask, a slice or a function of X
+type Listed = Any  # a name, a position, a list of either, a mask, a slice or a function of X
 
 
 def follow_subset(model: BaseEstimator, X: Table, columns: Indices | None) -> BaseEstimator:

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-Indices = NDArray[np.integer[Any]]
-Table = Any  # an array, a sparse matrix, a pandas or polars frame, or a list of rows
-Metadata = Mapping[str, Any]  # what else `fit` got, by name
+type Indices = NDArray[np.integer[Any]]
+type Table = Any  # an array, a sparse matrix, a pandas or polars frame, or a list of rows
+type Metadata = Mapping[str, Any]  # what else `fit` got, by name
 BLOCK_ROWS = 8000
 
 

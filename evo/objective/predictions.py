@@ -14,7 +14,7 @@ from sklearn.utils.metaestimators import available_if
 from evo.objective.data import Fold
 from evo.objective.kernels.leads import compare, mark_positive
 
-Values = NDArray[Any]
+type Values = NDArray[Any]
 
 
 class Predictions(Protocol):

@@ -1,18 +1,20 @@
 """Turn predictions into the user's score, and into a smooth fitness."""
 
 import math
+from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.metrics import check_scoring, get_scorer, get_scorer_names
 from sklearn.neighbors import KNeighborsClassifier
 
 from evo.errors import InputError
-from evo.objective.data import Data, Fold, take
+from evo.objective.data import Data, Fold, Table, take
 from evo.objective.estimators import last_step
 from evo.objective.metrics import Truth, Undefined, recognise
 from evo.objective.metrics.hits import Accuracy
@@ -116,7 +118,14 @@ def needs_only_predictions(scorer: object) -> bool:
     return type(scorer) is type(get_scorer("accuracy"))
 
 
-def call_scorer(scorer: Any, model: Any, X: Any, y: Any, weights: Any, **routed: object) -> float:
+def call_scorer(
+    scorer: Callable[..., float],
+    model: BaseEstimator,
+    X: Table,
+    y: ArrayLike,
+    weights: ArrayLike | None,
+    **routed: object,
+) -> float:
     """Call a scorer, with the weights if it takes any, and with what routing sends it."""
     if routed:
         return scorer(model, X, y, **gathered(None, weights, routed))

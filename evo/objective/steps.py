@@ -58,7 +58,7 @@ def origins_of(step: Step, n_inputs: int) -> Indices:
         for _, inner in step.steps:
             origins = origins[origins_of(inner, len(origins))]
     elif isinstance(step, ColumnTransformer):
-        place = {name: at for at, name in enumerate(step.feature_names_in_)}
+        place = {name: at for at, name in enumerate(step.feature_names_in_)}  # unless by position
         origins = np.concatenate([
             np.array([place.get(each, each) for each in columns])[origins_of(inner, len(columns))]
             for _, inner, columns in step.transformers_

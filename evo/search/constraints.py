@@ -32,7 +32,6 @@ def make_masks(
 ) -> MaskSpace:
     """Give the space of the masks that obey the constraints."""
     n_features = X.shape[1]
-
     labels: list[object] = list(range(n_features))
     groups = as_list(
         feature_groups.values() if isinstance(feature_groups, Mapping) else feature_groups

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.dummy import DummyClassifier
 from sklearn.exceptions import FitFailedWarning
 from sklearn.metrics import get_scorer, get_scorer_names
 from sklearn.model_selection import (
+    BaseCrossValidator,
     GroupKFold,
     KFold,
     StratifiedGroupKFold,
@@ -19,12 +21,15 @@ from sklearn.model_selection import (
 )
 
 from evo.errors import InputError
+from evo.method.samples import Split
 from evo.objective.data import Data, Indices
 from evo.objective.quiet import quiet
 from evo.objective.scoring import needs_only_predictions
 
 
-def make_splitter(n_splits: int, y: Any, groups: Any, classifier: bool, seed: int | None) -> Any:
+def make_splitter(
+    n_splits: int, y: ArrayLike, groups: ArrayLike | None, classifier: bool, seed: int | None
+) -> BaseCrossValidator:
     """Give k folds that respect groups and, where some class is large enough, class shares.
 
     They are shuffled if there is a ``seed``.
@@ -37,7 +42,7 @@ def make_splitter(n_splits: int, y: Any, groups: Any, classifier: bool, seed: in
     return kind(n_splits, shuffle=seed is not None, random_state=seed)
 
 
-def make_splits(cv: Any, data: Data, seed: int) -> list[tuple[Indices, Indices]]:
+def make_splits(cv: Any, data: Data, seed: int) -> list[Split]:
     """Give the training and test rows of each fold."""
     classifier, n_rows = data.classes is not None, len(data.y)
     try:
@@ -72,9 +77,7 @@ def make_splits(cv: Any, data: Data, seed: int) -> list[tuple[Indices, Indices]]
     return splits
 
 
-def scorable(
-    splits: list[tuple[Indices, Indices]], data: Data, scoring: Any
-) -> list[tuple[Indices, Indices]]:
+def scorable(splits: list[Split], data: Data, scoring: object) -> list[Split]:
     """Leave out the folds on which no model has a score, as an AUC needs both classes."""
     is_name = isinstance(scoring, str) and scoring in get_scorer_names()
     scorer = get_scorer(scoring) if is_name else scoring
@@ -116,7 +119,7 @@ def _scores_a_guess(scorer: Any, trained: np.ndarray, tested: np.ndarray) -> boo
         return False
 
 
-def divided_group(splits: list[tuple[Indices, Indices]], groups: Any) -> str | None:
+def divided_group(splits: list[Split], groups: ArrayLike | None) -> str | None:
     """Name a group that some split both trains and tests on, if there is one."""
     if groups is None:
         return None

@@ -6,6 +6,7 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, is_classifier
@@ -143,9 +144,7 @@ def as_target(y: Any) -> NDArray:
     if y.dtype.kind == "c":
         raise InputError("Complex data not supported: y must be labels or real numbers.")
     if y.dtype.kind == "O":
-        from pandas import isna
-
-        gaps = isna(y)
+        gaps = pd.isna(y)
     else:
         gaps = ~np.isfinite(y) if y.dtype.kind == "f" else np.False_
     if gaps.any():

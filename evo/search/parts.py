@@ -6,11 +6,11 @@ from contextlib import AbstractContextManager
 
 import numpy as np
 
-from evo.engine.global_random import seeded_globals
 from evo.engine.ledger import Ledger
 from evo.engine.own_fitness import OwnFitness
 from evo.engine.problem import Problem
 from evo.engine.runner import Runner
+from evo.engine.stock import seeded_globals
 from evo.engine.strategy import Strategy
 from evo.engine.toolboxes import classic_toolbox
 from evo.errors import InputError

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
@@ -129,7 +130,7 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
         X: Table,
         y: ArrayLike,
         *,
-        groups: Any = None,
+        groups: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
         **fit_params: object,
     ) -> Self:
@@ -195,9 +196,7 @@ class GeneticSelectorCV(SelectorMixin, GeneticSearchBase):
             raise InputError("X has NaN or infinity, which the estimator does not accept.")
         names = getattr(self, "feature_names_in_", None)
         if names is not None and isinstance(X, np.ndarray):  # the model may pick columns by name
-            from pandas import DataFrame
-
-            X = DataFrame(X, columns=names).infer_objects()
+            X = pd.DataFrame(X, columns=names).infer_objects()
         return take(X, None, self._columns())
 
     def __sklearn_tags__(self) -> Tags:

@@ -38,7 +38,7 @@ class _Genes:
     def fitness(self) -> Fitness:
         return Fitness()
 
-    def __deepcopy__(self, memo: Any) -> Self:
+    def __deepcopy__(self, memo: dict) -> Self:
         twin = type(self)(self)  # type: ignore[call-arg]
         twin.fitness.weights, twin.fitness.wvalues = self.fitness.weights, self.fitness.wvalues
         return twin

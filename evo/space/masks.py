@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from evo.errors import InputError
 
-Bits = NDArray[np.bool_]
+type Bits = NDArray[np.bool_]
 
 
 class MaskSpace:

@@ -11,9 +11,9 @@ from evo.objective.data import Fold
 from evo.objective.predictions import Computed
 from evo.objective.prepared import Columns
 
-Settings = dict[str, Any]
-Rule = Callable[[Any], bool]
-Rules = dict[str, Rule]
+type Settings = dict[str, Any]
+type Rule = Callable[[Any], bool]
+type Rules = dict[str, Rule]
 NUMBERS = float, Real  # the abstract class is slow to check
 
 
@@ -57,28 +57,28 @@ def _defaults(model: type) -> Settings:
     return model().get_params()
 
 
-def one_of(*values: Any) -> Rule:
+def one_of(*values: object) -> Rule:
     """Accept these values, with their own types."""
     typed = [(type(each), each) for each in values]
     return lambda value: (type(value), value) in typed
 
 
-def positive(value: Any) -> bool:
+def positive(value: object) -> bool:
     """Accept a finite number above 0."""
     return isinstance(value, NUMBERS) and 0 < float(value) < math.inf
 
 
-def non_negative(value: Any) -> bool:
+def non_negative(value: object) -> bool:
     """Accept a finite number from 0."""
     return isinstance(value, NUMBERS) and 0 <= float(value) < math.inf
 
 
-def whole(value: Any) -> bool:
+def whole(value: object) -> bool:
     """Accept a whole number from 1."""
     return isinstance(value, Integral) and positive(value)
 
 
-def seed(value: Any) -> bool:
+def seed(value: object) -> bool:
     """Accept a whole number that can seed NumPy."""
     return isinstance(value, Integral) and 0 <= int(value) < 2**32
 

@@ -6,7 +6,7 @@ from evo.objective.data import Fold
 from evo.objective.evaluators.compiled import Unsupported, one_of, positive
 from evo.objective.predictions import Values
 
-ClassWeight = str | dict[object, float] | None
+type ClassWeight = str | dict[object, float] | None
 
 
 def is_class_weight(value: object) -> bool:

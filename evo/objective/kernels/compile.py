@@ -13,7 +13,7 @@ F: Any = np.float32
 I: Any = np.int32  # noqa: E741
 U: Any = np.uint64  # an unsigned index cannot count from the end, so a loop over it vectorises
 LANES = 16  # a loop whose length is a multiple of this has no slow, scalar end
-Array = NDArray[Any]
+type Array = NDArray[Any]
 # Reordering lets loops vectorise. NaN and infinity keep their meaning, unlike in full fast-math.
 OPTIONS: dict[str, Any] = {
     "fastmath": {"contract", "reassoc", "nsz"},

@@ -78,7 +78,7 @@ class Counts(NamedTuple):
     called: Values
 
 
-Ratio = Callable[[Counts], tuple[Values, Values]]  # gives numerators and denominators
+type Ratio = Callable[[Counts], tuple[Values, Values]]  # gives numerators and denominators
 
 
 def precision(counts: Counts) -> tuple[Values, Values]:
