@@ -1,6 +1,7 @@
 """How kernels are compiled, and the arithmetic that they share."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,19 +25,25 @@ OPTIONS: dict[str, Any] = {
     "forceinline": True,
     "no_cfunc_wrapper": True,
 }
+NO_COUNTING = {"_nrt": False}  # of references to arrays, which is slow to compile and to call
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile on first use, and keep the result on disk where some folder can be written."""
     try:
-        return njit(cache=True, **OPTIONS)(function)
+        return njit(cache=True, **OPTIONS, **options)(function)
     except RuntimeError:  # a read-only install and home folder
-        return njit(**OPTIONS)(function)
+        return njit(**OPTIONS, **options)(function)
 
 
-def helper(function: Callable[..., Any]) -> Any:
-    """Compile as a part of the kernels that call it, which is quicker. Python cannot call it."""
-    options: dict[str, Any] = OPTIONS | {"no_cpython_wrapper": True}
+def light_kernel(function: Callable[..., Any]) -> Any:
+    """The same for a kernel that makes no array."""
+    return kernel(function, **NO_COUNTING)
+
+
+def helper(function: Callable[..., Any], **options: Any) -> Any:
+    """Compile as a part of the kernels that call it. It makes no array; Python cannot call it."""
+    options = OPTIONS | NO_COUNTING | {"no_cpython_wrapper": True} | options
     return njit(**options)(function)
 
 
@@ -58,7 +65,7 @@ class CompileNotice(event.Listener):
         return event.install_listener("numba:compile", self)
 
 
-@njit(fastmath={"contract"}, error_model="numpy")
+@partial(helper, fastmath={"contract"})
 def exp_negative(x: Any) -> Any:
     """Give exp(x) for a float32 x <= 0, within 2e-7. Unlike libm's, it vectorises."""
     halvings = x * F(-1.442695041)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from evo.objective.kernels.compile import LANES, Array, F, U, exp_negative, helper, kernel
+from evo.objective.kernels.compile import LANES, Array, F, U, exp_negative, helper, light_kernel
 
 
-@kernel
+@light_kernel
 def centre(table: Array, shares: Array, scales: Array, centred: Array) -> float:
     """Subtract each feature's mean by the first rows' ``shares``, and scale each row.
 
@@ -22,7 +22,7 @@ def centre(table: Array, shares: Array, scales: Array, centred: Array) -> float:
     return squares
 
 
-@kernel
+@light_kernel
 def prepare(table: Array, order: Array, n: int, gamma: float, Z: Array) -> float:
     """Write the rows into Z in ``order``, centred and scaled so that K = exp(-|z - z'|^2).
 
@@ -62,7 +62,7 @@ def prepare(table: Array, order: Array, n: int, gamma: float, Z: Array) -> float
     return largest
 
 
-@kernel
+@light_kernel
 def rbf_from_products(products: Array, norms: Array) -> None:
     """Turn inner products of shape (n_train, n_rows) into the RBF kernel, in place."""
     for i in range(products.shape[0]):

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from evo.objective.kernels.compile import Array, kernel
+from evo.objective.kernels.compile import Array, light_kernel
 
 
-@kernel
+@light_kernel
 def mark_positive(leads: Array, winners: Array) -> None:
     """Write the winner of two classes, from the second one's lead."""
     for row in range(len(leads)):
         winners[row] = leads[row] > 0
 
 
-@kernel
+@light_kernel
 def compare(confidence: Array, winners: Array, leads: Array) -> None:
     """Write each row's most confident class, and each class's lead over its best rival."""
     for row in range(len(confidence)):
@@ -27,7 +27,7 @@ def compare(confidence: Array, winners: Array, leads: Array) -> None:
         winners[row] = winner
 
 
-@kernel
+@light_kernel
 def credit(
     leads: Array, classes: Array, weights: Array, sharpness: float, relative: bool, credits: Array
 ) -> float:
@@ -50,7 +50,7 @@ def credit(
     return total
 
 
-@kernel
+@light_kernel
 def hit_rate(
     predicted: Array, classes: Array, weights: Array, groups: Array, totals: Array, found: Array
 ) -> float:
@@ -66,7 +66,7 @@ def hit_rate(
     return total / n_groups
 
 
-@kernel
+@light_kernel
 def count(
     credits: Array, classes: Array, rivals: Array, weights: Array, found: Array, called: Array
 ) -> None:

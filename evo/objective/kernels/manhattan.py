@@ -1,9 +1,9 @@
 """Manhattan distances between rows, for the Laplacian kernel."""
 
-from evo.objective.kernels.compile import Array, kernel
+from evo.objective.kernels.compile import Array, light_kernel
 
 
-@kernel
+@light_kernel
 def add_distances(table: Array, distances: Array) -> None:
     """Add each row's distance from each training row to ``distances``, of shape (n_rows, n_train).
 

@@ -6,7 +6,7 @@ lot that breaks ties and tells the training row. The least of many integers is q
 
 import numpy as np
 
-from evo.objective.kernels.compile import Array, U, kernel
+from evo.objective.kernels.compile import Array, U, kernel, light_kernel
 
 LOT = (1 << 22) - 1
 FARTHEST = np.iinfo(np.int64).max
@@ -57,7 +57,7 @@ def keep_nearest(
             tree[1] = key
 
 
-@kernel
+@light_kernel
 def shift(table: Array, shifted: Array, norms: Array) -> float:
     """Make the first row the origin, add to each row's squared norm, and give their sum.
 

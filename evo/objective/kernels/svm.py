@@ -9,7 +9,7 @@ beta calls for, and infinite at a bound. So classification and regression share 
 
 import numpy as np
 
-from evo.objective.kernels.compile import LANES, Array, F, I, U, helper, kernel
+from evo.objective.kernels.compile import LANES, Array, F, I, U, helper, kernel, light_kernel
 from evo.objective.kernels.gram import kernel_row
 
 G, UP, DOWN, DIAGONAL = range(4)  # rows of the float32 `state`
@@ -224,7 +224,7 @@ def decide(
     return True
 
 
-@kernel
+@light_kernel
 def vote(pairs: Array, totals: Array) -> None:
     """Add every pair of classes' decision values, shaped (n_pairs, n_test), to ``totals``."""
     pair = np.int64(0)
