@@ -40,12 +40,10 @@ def target_means(X: Table, rows: Indices, Y: NDArray) -> tuple[NDArray[np.float3
     A row's mean comes from other rows alone, so that it does not give its own target away.
     """
     blocks, origins = [np.empty((len(rows), 0))], []
-    columns = [] if _is_numeric(X) else plain_frame(take(X, rows)).items()
+    frame = pd.DataFrame() if _is_numeric(X) else plain_frame(take(X, rows))
     parts = np.random.default_rng(0).permutation(len(rows)) % N_PARTS
-    for at, (_, column) in enumerate(columns):
-        if column.dtype != object:
-            continue
-        codes, categories = column.map(str).factorize()
+    for at in np.flatnonzero(frame.dtypes == "object"):
+        codes, categories = frame.iloc[:, at].map(str).factorize()
         if MAX_CATEGORIES < len(categories) < len(rows):
             sums = np.zeros((len(categories), N_PARTS, 1 + Y.shape[1]))
             np.add.at(sums, (codes, parts), np.column_stack([np.ones(len(rows)), Y]))

@@ -9,6 +9,7 @@ from scipy import sparse
 from evo.method.constants import DEFAULT, Method
 from evo.method.encoding import encode, target_means
 from evo.objective.data import Data, Indices
+from evo.objective.evaluators.cholesky import solve
 from evo.objective.kernels.forest import importances
 
 MAX_SPARSE_COLUMNS = 2000  # of a sparse table, those most related to the target are made dense
@@ -108,8 +109,9 @@ class Ranker:
             gram = Z.T @ Z if wide else Z @ Z.T
             penalty = gram.trace() * (1 / n_rows + method.ranking_shrinkage / count)
             gram.flat[:: len(gram) + 1] += penalty or 1
-            solution = np.linalg.solve(gram, Y if wide else Z @ Y)
-            weights = np.linalg.norm(Z @ solution if wide else solution, axis=1)
+            solution = solve(gram, Y if wide else Z @ Y)
+            coefficients = Z @ solution if wide else solution
+            weights = np.sqrt(np.einsum("fc,fc->f", coefficients, coefficients))
             strongest = np.argsort(-weights * scales[order[:count]], kind="stable")
             order[:count] = order[strongest]
             share = method.fine_share if count <= method.fine_count else method.coarse_share
