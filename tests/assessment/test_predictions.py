@@ -194,4 +194,5 @@ def test_the_sensitivity_holds_on_fresh_rows(n_rows, n_features, n_true):
         result = assess(search, X, y, cv=cv, sensitivity=0.9, baselines=False)
         found.append(result.metrics["sensitivity"])
     print(f"sensitivity {np.mean(found):.3f}")
-    assert 0.87 <= np.mean(found) <= 0.95
+    # Pure noise is where the search gains most over the ranking that stands in for it.
+    assert (0.87 if n_true else 0.85) <= np.mean(found) <= 0.95

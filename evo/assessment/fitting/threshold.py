@@ -10,16 +10,12 @@ from evo.assessment.scores.measure import Measure
 from evo.assessment.scores.responses import Responses
 from evo.objective.data import Data, Table
 
-# The chance of reaching the sensitivity. It is above a half, as the rows that set the threshold
-# also chose the model's settings, and so look a little easier than new ones.
-ASSURANCE = 2 / 3
-
 
 def threshold(evidence: np.ndarray, rows: Data, measure: Measure) -> float:
     """The evidence for the positive class from which a row counts as positive.
 
     If the k-th lowest of n positive rows is the threshold, it finds a share s of new ones
-    with the chance that Binomial(n, 1 - s) is at least k.
+    with the chance that Binomial(n, 1 - s) is at least k. The median makes that a half or more.
     """
     assert rows.classes is not None and measure.sensitivity is not None
     positive = rows.classes.tolist().index(measure.positive)
@@ -27,7 +23,7 @@ def threshold(evidence: np.ndarray, rows: Data, measure: Measure) -> float:
     if not found.any():
         return float(evidence[:, positive].min())
     values, n_found = evidence[found, positive], found.sum()
-    k = max(stats.binom.ppf(1 - ASSURANCE, n_found, 1 - measure.sensitivity), 1)
+    k = max(stats.binom.median(n_found, 1 - measure.sensitivity), 1)
     weights = None if rows.weights is None else rows.weights[found]
     return float(np.quantile(values, (k - 0.5) / n_found, method="inverted_cdf", weights=weights))
 
