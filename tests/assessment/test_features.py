@@ -52,7 +52,9 @@ def test_a_point_of_the_curve_is_at_size_on_the_test_rows():
     ((train, test),) = result.splits
     assert result.size_curve[-1]["n_features"] == 7
     for point in result.size_curve:
-        smaller = result.search.at_size(point["n_features"], X[train], y[train])
+        smaller = result.search
+        if point["n_features"] < smaller.support_.sum():
+            smaller = smaller.at_size(point["n_features"], X[train], y[train])
         assert point["score"] == pytest.approx(smaller.score(X[test], y[test]))
 
 
@@ -120,6 +122,16 @@ def test_the_size_curve_of_bands_starts_at_one_whole_band(keep, sizes):
     search = GeneticSelectorCV(Ridge(), feature_groups=bands, keep=keep, random_state=0)
     curve = assess(search, X, X[:, :10].sum(axis=1), cv=2).size_curve
     assert [point["n_features"] for point in curve] == sizes
+
+
+def test_the_size_curve_ends_at_the_score_though_the_front_ends_early():
+    rng, y = np.random.default_rng(0), np.arange(120) % 2
+    X = rng.normal(size=(120, 6)) + 3 * y[:, None]
+    X[:60, 0] = 3 * y[:60] + rng.normal(0, 0.4, 60)  # alone, it is perfect on the training rows
+    X[60:, 0] = rng.normal(1.5, 1.5, 60)
+    search = GeneticSelectorCV(RidgeClassifier(), fitness=lambda score, mask: score + mask.sum())
+    result = assess(search, X, y, cv=[np.split(np.arange(120), [60])], baselines=False)
+    assert result.size_curve[0]["score"] < result.score == result.size_curve[-1]["score"]
 
 
 def test_the_size_curves_filter_keeps_to_each_limit():

@@ -228,3 +228,14 @@ def test_in_time_order_r2_gets_no_credit_for_a_drifting_level():
     by_fold = [r2_score(fold["actual"], fold["predicted"]) for _, fold in table.groupby("fold")]
     assert result.metrics["r2"] == pytest.approx(np.mean(by_fold)) == result.score
     assert result.metrics["r2"] < r2_score(table["actual"], table["predicted"]) - 0.3
+
+
+def test_a_guess_that_swings_between_folds_casts_no_doubt_on_a_clear_score():
+    y = np.repeat([0, 1] * 10 + [1, 0, 1, 0, 1, 0, 1], [2] * 20 + [38, 2, 2, 38, 38, 42, 40])
+    X = np.random.default_rng(0).normal(size=(len(y), 2)) + 10 * y[:, None]
+    search = GeneticSelectorCV(RidgeClassifier(), cv=2, scoring="accuracy")
+    result = assess(search, X, y, cv=OrderedSplit(), baselines=False)
+    chance = result.baselines["chance"]
+    assert np.ptp(chance.scores) > 0.8
+    assert chance.verdict == "better"
+    assert chance.interval[1] == pytest.approx(1 - chance.score)

@@ -17,7 +17,7 @@ from evo.assessment.scores.responses import Tested
 from evo.models.preprocessing import preprocessing_for
 from evo.objective.data import Data, Table
 from evo.objective.quiet import quiet
-from evo.objective.tables import origins_of
+from evo.objective.steps import origins_of
 from evo.space import MaskSpace
 
 PATIENCE = 4  # penalties without a gain, after which cross-validation stops

@@ -25,14 +25,15 @@ class Point(NamedTuple):
 
 
 def score_sizes(trial: Trial, with_filter: bool) -> dict[int, Point]:
-    """Test the fitted selector's front at each size that it has a subset for."""
+    """Test the fitted selector's winner at each size that it fits in, and else its front."""
     search, front = trial.search, trial.search.pareto_front_
     tests: dict[int, Tested] = {}
     points = {}
     for size in _sizes(trial.masks):
         if not len(within := front["index"][front["n_features"] <= size]):
             continue
-        row = within[-1]
+        # The front can end early, at a small subset that happened to score perfectly.
+        row = search.best_index_ if search.support_.sum() <= size else within[-1]
         params = search.cv_results_["params"][row]
         if row not in tests:
             tests[row] = trial.variant(search.cv_results_["support"][row], params)

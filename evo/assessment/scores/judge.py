@@ -1,7 +1,7 @@
 """Give scores their intervals, and set a search against its baselines."""
 
 from evo.assessment.scores.design import Design, Scores
-from evo.assessment.scores.intervals import Interval, footing_of, scale_of
+from evo.assessment.scores.intervals import Interval, Share, footing_of, scale_of
 from evo.assessment.scores.verdict import Baseline
 
 NEGLIGIBLE = 0.05  # of the way from chance to a perfect score
@@ -27,7 +27,15 @@ class Judge:
         lead = self.search - theirs
         margin = max(self.design.margin(lead), self.scale.least_margin(self.search.value))
         low, high = lead.value - margin, lead.value + margin
-        if theirs is self.chance:  # it is no surer than the search's own score
+        if theirs is self.chance:
+            # Chance is a level to pass. A guess that swings from fold to fold, as the latest
+            # class does, casts no doubt on a score whose own interval lies above that level.
+            low = max(low, self.interval(self.search)[0] - theirs.value)
             low = min(low, self.scale.interval(self.search.value, 0)[0] - theirs.value)
+            if self.scale.best is not None:
+                high = min(high, self.scale.best - theirs.value)
+        if isinstance(self.scale, Share):
+            width = self.scale.best - self.scale.worst
+            low, high = max(low, -width), min(high, width)
         paired = lead.value, (float(low), float(high))
         return Baseline(theirs.value, theirs.by_split, *paired, n_features, label, self.tolerance)
