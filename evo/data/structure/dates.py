@@ -62,7 +62,8 @@ def _read(texts: pd.Series) -> Iterator[np.ndarray]:
         clock = _seconds("1970-01-01" + parts[1], "mixed")
         yield from (_seconds(days, spelling) + clock for spelling in ORDERS)
     elif month := MONTH_AND_NUMBER.match(example):  # a year, or a day
-        yield from (_seconds(texts, f"%b{month[1]}%{unit}") for unit in "yd")
+        yield _seconds(texts, f"%b{month[1]}%y")
+        yield _seconds("2000 " + texts, f"%Y %b{month[1]}%d")  # a leap year has every day
     else:
         with warnings.catch_warnings(action="ignore"):
             times = _seconds(texts, guess_datetime_format(example) or "ISO8601")
